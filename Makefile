@@ -9,7 +9,7 @@ EXTRA ?= $(if $(findstring bert,$(EXP) $(ARGS))$(filter race-published full,$(EX
 REPOSITORY ?= trialvec
 TAG ?= $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 BUILDER ?= $(if $(shell command -v docker),docker,buildah)
-STAGES ?= plan $(shell PYTHONPATH=shared $(PYTHON) -c 'from trialvec.stages import STAGES; print(*STAGES)')
+STAGES ?= plan $(shell PYTHONPATH=shared $(PYTHON) -c 'from trialvec.runtime.stages import STAGES; print(*STAGES)')
 # buildah keeps no layers unless asked to, and stages share most of theirs.
 export BUILDAH_LAYERS := true
 

@@ -11,10 +11,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from trialvec.groups import GROUPS
-from trialvec.outcomes import OUTCOMES
+from trialvec.study.groups import GROUPS
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.statistics.analysis import COLUMNS, Analysis, Fitted
-from trialvec_workflows.experiments import load
+from trialvec_workflows.plan.experiments import load
 
 
 def fitted(experiment, outcome, estimator, rows, rng):

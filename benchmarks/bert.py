@@ -25,17 +25,17 @@ from transformers import (
     TrainingArguments,
 )
 
+from trialvec.runtime.store import FolderStore
+from trialvec.runtime.worker import Worker
 from trialvec.settings.embeddings import Bert
-from trialvec.store import FolderStore
-from trialvec.tables import EXAMPLES, ITEMS, TEXTS
-from trialvec.worker import Worker
+from trialvec.study.tables import EXAMPLES, ITEMS, TEXTS
 from trialvec_jobs.bert.device import find_device, precision_for
 from trialvec_jobs.bert.loading import from_hub, load
 from trialvec_jobs.bert.passages import passages_of
 from trialvec_jobs.bert.training import Training
 from trialvec_jobs.bert.vectors import encode
-from trialvec_workflows import experiments, planner, resolve
-from trialvec_workflows.hub import pinned
+from trialvec_workflows.plan import experiments, planner, resolve
+from trialvec_workflows.plan.hub import pinned
 
 DATA = Path(os.environ.get("TRIALVEC_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SETTINGS = Bert()

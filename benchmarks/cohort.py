@@ -18,14 +18,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.code import code_of
-from trialvec.outcomes import OF_STAYS
-from trialvec.sources import list_source
-from trialvec.store import open_store
-from trialvec.tables import EXAMPLES, ITEMS, TEXTS
-from trialvec.task import Task
-from trialvec.worker import Worker
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.code import code_of
+from trialvec.runtime.listing import list_source
+from trialvec.runtime.store import open_store
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
+from trialvec.study.outcomes import OF_STAYS
+from trialvec.study.tables import EXAMPLES, ITEMS, TEXTS
 
 DAY = pd.Timedelta(days=1)
 CATEGORIES = ["admission_type", "admission_location", "insurance", "marital_status"]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from trialvec.attrition import Attrition
 from trialvec.settings.records import Cohort
-from trialvec_jobs.cohort.comorbidity import pairs
-from trialvec_jobs.cohort.outcomes import Rules
+from trialvec.study.attrition import Attrition
+from trialvec_jobs.cohort.diseases.comorbidity import pairs
+from trialvec_jobs.cohort.stays.outcomes import Rules
 
 DISEASES, BLOCK = 2000, 20_000
 

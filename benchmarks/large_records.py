@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.csv
 from cohort import in_a_process, print_row
 
-from trialvec.code import code_of
-from trialvec.sources import list_source
-from trialvec.store import open_store
-from trialvec.task import Task
-from trialvec.worker import Worker
+from trialvec.runtime.code import code_of
+from trialvec.runtime.listing import list_source
+from trialvec.runtime.store import open_store
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
 
 AT_ONCE = 1_000_000
 

@@ -18,20 +18,21 @@ import boto3
 import yaml
 
 from tests.support.s3 import serving_s3
-from trialvec.artifact import Artifact
-from trialvec.stages import STAGES
-from trialvec.store import open_store
-from trialvec_workflows import experiments, planner, resolve, runs
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.store import open_store
 from trialvec_workflows.bundled import CHART_VALUES
 from trialvec_workflows.cluster.packing import pack
 from trialvec_workflows.cluster.planning import plan_run
+from trialvec_workflows.plan import experiments, planner, resolve
+from trialvec_workflows.store import runs
 
 TRIALVEC = Path(sys.executable).with_name("trialvec")
 # What the first pod does, over a folder in place of S3.
 PLAN_POD = """
 import sys
-from trialvec.store import open_store
-from trialvec_workflows import experiments
+from trialvec.runtime.store import open_store
+from trialvec_workflows.plan import experiments
 from trialvec_workflows.cluster.planning import plan_run
 plan_run(experiments.load("demo", sys.argv[1:]), open_store("store"), "run", "uid", refresh=False)
 """

@@ -19,9 +19,9 @@ from xml.etree import ElementTree
 import pandas as pd
 from lxml import etree
 
-from trialvec.attrition import Attrition
-from trialvec.files import Files
-from trialvec.sources import list_source
+from trialvec.io.files import Files
+from trialvec.runtime.listing import list_source
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.literature import sources as document_sources
 from trialvec_jobs.literature.linking import Linker, documents_of
 from trialvec_jobs.trials import sources as trial_sources

@@ -4,7 +4,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from trialvec.stages import STAGES
+from trialvec.runtime.stages import STAGES
 
 project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
 extra = [] if sys.argv[1] == "plan" else project["optional-dependencies"][STAGES[sys.argv[1]].job]

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from tests.support.needs import program
 from tests.support.product import sets
-from trialvec.stages import STAGES
+from trialvec.runtime.stages import STAGES
 from trialvec_workflows import reference
 from trialvec_workflows.cli import app
 

@@ -13,7 +13,7 @@ from benchmarks.study import inputs, stock
 from benchmarks.study.product import Product
 from benchmarks.study.sheet import times
 from benchmarks.study.watch import Watched
-from trialvec.estimators import STOCK
+from trialvec.study.estimators import STOCK
 from trialvec_jobs.fit.fast import in_place_of
 
 UCI_SHARE, WIDE_SHARE = 1 / 2, 1 / 8  # of the study's fraction

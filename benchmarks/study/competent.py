@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 
 from benchmarks.cohort import pandas_cohort, pandas_records
 from benchmarks.study import stock
-from trialvec.estimators import STOCK
+from trialvec.study.estimators import STOCK
 
 
 def corpus(work):

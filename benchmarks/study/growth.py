@@ -13,11 +13,11 @@ from benchmarks.study import inputs, stock
 from benchmarks.study.comparing import one_fit
 from benchmarks.study.product import Product
 from benchmarks.study.sheet import times
-from trialvec.estimators import FAST, STOCK
-from trialvec.store import open_store
-from trialvec.worker import Worker
+from trialvec.runtime.store import open_store
+from trialvec.runtime.worker import Worker
+from trialvec.study.estimators import FAST, STOCK
 from trialvec_jobs.fit import estimator as estimators
-from trialvec_workflows import experiments
+from trialvec_workflows.plan import experiments
 
 MIMIC_IV_PATIENTS = 365_000  # who have 546,000 admissions
 MEMORY_PATIENTS = (1000, 10_000)

@@ -8,12 +8,13 @@ import yaml
 
 from benchmarks.study.inputs import TRIALVEC
 from benchmarks.study.watch import Watched
-from trialvec.artifact import Artifact
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.store import open_store, record_name
 from trialvec.settings.embeddings import Pooling
-from trialvec.store import open_store, record_name
-from trialvec.tables import DOCUMENTS, EXAMPLES, PREDICTIONS, REPEATS
+from trialvec.study.tables import DOCUMENTS, EXAMPLES, PREDICTIONS, REPEATS
 from trialvec_jobs.fit.entry import _fold
-from trialvec_workflows import local, runs
+from trialvec_workflows.local import runner
+from trialvec_workflows.store import runs
 
 # `strict` cross-fits the primary estimators, which the paper does not. So they are the cheapest here.
 STUDY = {
@@ -60,7 +61,7 @@ class Product:
                 each = [self.artifact(task.id).record.seconds for task in tasks]
                 ends = [self._record(task).stat().st_mtime for task in tasks]
                 spans += [(end - taken, end) for end, taken in zip(ends, each, strict=True)]
-                seconds += max(*each, sum(each) / local.cores())
+                seconds += max(*each, sum(each) / runner.cores())
             costs[name] = watched.cost(spans, seconds)
         return costs | {"study": watched.cost()}
 

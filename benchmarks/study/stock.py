@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import accuracy_score, mean_absolute_error, mean_squared_error, roc_auc_score
 
-from trialvec.estimators import STOCK
+from trialvec.study.estimators import STOCK
 
 OUTCOMES = ("icu_los", "icu_readmission")
 FASTTEXT = {"sg": 0, "vector_size": 100, "window": 10, "min_count": 1, "epochs": 20}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from trialvec.artifact import PROVENANCE
-from trialvec.errors import UserError
+from trialvec.runtime.artifact import PROVENANCE
+from trialvec.runtime.errors import UserError
 
 
 def tables(folder: str | Path) -> dict[str, pd.DataFrame]:

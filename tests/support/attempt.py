@@ -8,10 +8,10 @@ import signal
 import sys
 from pathlib import Path
 
-from trialvec.code import code_of
-from trialvec.store import open_store
-from trialvec.task import Task
-from trialvec.worker import Worker
+from trialvec.runtime.code import code_of
+from trialvec.runtime.store import open_store
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
 from trialvec_jobs.simulate import entry
 
 TASK = Task(stage="simulate", key="key", label="one task")

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support.needs import missing
-from trialvec.errors import Failure
-from trialvec.store import FolderStore
-from trialvec_workflows.hub import pinned
+from trialvec.runtime.errors import Failure
+from trialvec.runtime.store import FolderStore
+from trialvec_workflows.plan.hub import pinned
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 

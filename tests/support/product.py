@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from trialvec.files import Files
-from trialvec.sources import list_source
+from trialvec.io.files import Files
+from trialvec.runtime.listing import list_source
 
 TRIALVEC = str(Path(sys.executable).with_name("trialvec"))
 

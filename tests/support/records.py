@@ -10,19 +10,19 @@ from uuid import uuid4
 import pandas as pd
 
 from tests.support.product import files_at
-from trialvec.attrition import Attrition
-from trialvec.code import code_of
+from trialvec.runtime.code import code_of
+from trialvec.runtime.listing import list_source
+from trialvec.runtime.store import open_store
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
 from trialvec.settings.records import Cohort, RecordFiles
-from trialvec.sources import list_source
-from trialvec.store import open_store
-from trialvec.task import Task
-from trialvec.worker import Worker
-from trialvec_jobs.cohort.assemble import assemble
-from trialvec_jobs.cohort.charts import read_charts
-from trialvec_jobs.cohort.examples import featurise
-from trialvec_jobs.cohort.groups import patient_groups
-from trialvec_jobs.cohort.outcomes import Rules, labelled_stays
-from trialvec_jobs.cohort.sources import source_of
+from trialvec.study.attrition import Attrition
+from trialvec_jobs.cohort.stays.examples import featurise
+from trialvec_jobs.cohort.stays.outcomes import Rules, labelled_stays
+from trialvec_jobs.records.assemble import assemble
+from trialvec_jobs.records.charts import read_charts
+from trialvec_jobs.records.groups import patient_groups
+from trialvec_jobs.records.readers.known import reader_of
 
 DAY_0 = datetime(2150, 1, 1)
 DIAGNOSES = {"0389": "Sepsis", "4019": "Hypertension", "4280": "Heart failure", "V270": "Live birth"}
@@ -110,7 +110,7 @@ class Study:
     def __init__(self, folder, titles=None, **mapping):
         files, self.attrition = files_at(folder, folder), Attrition()
         self.files, settings = files, RecordFiles(**mapping)
-        raw = source_of(files, settings).read(files, settings)
+        raw = reader_of(files, settings).read(files, settings)
         self.records, self.texts = assemble(raw, patient_groups(raw), titles, self.attrition)
 
     @cached_property
@@ -151,7 +151,9 @@ class Stages:
 
     def __init__(self, scratch, mapping=None, chart_events=False, **paths):
         scratch = Path(mkdtemp(dir=scratch))
-        self.worker = Worker(open_store(str(scratch / "store")), {"cohort": code_of("cohort")}, scratch)
+        self.worker = Worker(
+            open_store(str(scratch / "store")), {job: code_of(job) for job in ("records", "cohort")}, scratch
+        )
         self.records = self._run(
             "records",
             sources={role: list_source(str(p)) for role, p in paths.items()},

@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 from uuid import uuid4
 
-from trialvec.code import code_of
-from trialvec.sources import list_source
-from trialvec.store import FolderStore
-from trialvec.task import Task
-from trialvec.worker import Worker
+from trialvec.runtime.code import code_of
+from trialvec.runtime.listing import list_source
+from trialvec.runtime.store import FolderStore
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
 
 
 def measure(title, *rows, kind="COUNT_OF_PARTICIPANTS", unit="Participants"):

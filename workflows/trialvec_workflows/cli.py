@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from trialvec.errors import MissingExtra, UserError, exit_on_failure
+from trialvec.runtime.errors import MissingExtra, UserError, exit_on_failure
 from trialvec_workflows.bundled import LOCK
 from trialvec_workflows.commands import cluster, export, inspect, run, simulate, store
 

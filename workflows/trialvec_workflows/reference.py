@@ -9,8 +9,8 @@ from pydantic import BeforeValidator
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from trialvec.experiment import Experiment
 from trialvec.settings.estimators import Lstm
+from trialvec.settings.experiment import Experiment
 from trialvec.settings.section import Section
 
 INTRODUCTION = """# Keys

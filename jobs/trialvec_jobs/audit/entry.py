@@ -1,9 +1,9 @@
 """The `audit` stage."""
 
-from trialvec.attrition import Attrition
-from trialvec.errors import Skip
-from trialvec.job import Job
-from trialvec.tables import (
+from trialvec.runtime.errors import Skip
+from trialvec.runtime.job import Job
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import (
     ATTRITION,
     AUDIT,
     AUDITED,

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.attrition import Attrition
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec_jobs.audit.intervals import binomial, pooled
 
 SUBJECT = "diseases with a share of patients"

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.groups import GROUPS
-from trialvec.margins import participants
+from trialvec.study.attrition import Attrition
+from trialvec.study.groups import GROUPS
+from trialvec.study.margins import participants
 
 SUBJECT = "trials in the audit"
 RAREST_NAMING = 0.1  # of a disease's documents; fewer name it only where it is a heading, like "eye disease"

@@ -16,9 +16,9 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
-from trialvec.artifact import sha256
-from trialvec.errors import UserError
-from trialvec.store import Store, checkpoints_name
+from trialvec.runtime.artifact import sha256
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.store import Store, checkpoints_name
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ import torch
 from accelerate import PartialState
 from accelerate.utils.memory import clear_device_cache, should_reduce_batch_size
 
-from trialvec.errors import Failure, UserError, first_line
-from trialvec.stages import GPU_PROMISED
+from trialvec.runtime.errors import Failure, UserError, first_line
+from trialvec.runtime.stages import GPU_PROMISED
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoModelForMaskedLM
 
-from trialvec.errors import Skip, UserError
-from trialvec.job import Job
-from trialvec.pretrained import Pin
+from trialvec.runtime.errors import Skip, UserError
+from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import BertTraining
-from trialvec.tables import TEXTS, VECTORS
+from trialvec.study.pretrained import Pin
+from trialvec.study.tables import TEXTS, VECTORS
 from trialvec_jobs.bert.checkpoints import Checkpoints
 from trialvec_jobs.bert.device import find_device, precision_for, retried_on_device_faults
 from trialvec_jobs.bert.loading import Folder, from_files, from_hub, load

@@ -13,9 +13,9 @@ from huggingface_hub.utils import disable_progress_bars, httpx
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
-from trialvec.errors import Failure, UserError, first_line
-from trialvec.files import Files
-from trialvec.pretrained import Pin, needed_files
+from trialvec.io.files import Files
+from trialvec.runtime.errors import Failure, UserError, first_line
+from trialvec.study.pretrained import Pin, needed_files
 
 log = logging.getLogger(__name__)
 

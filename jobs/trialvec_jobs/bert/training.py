@@ -8,7 +8,7 @@ import torch
 from accelerate import Accelerator
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from trialvec.errors import Skip
+from trialvec.runtime.errors import Skip
 from trialvec.settings.embeddings import BertTraining
 from trialvec_jobs.bert.checkpoints import Checkpoint, Checkpoints
 from trialvec_jobs.bert.device import Budget, precision_for

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.bert.batches import model_inputs, padded, rows_within, token_ids
 from trialvec_jobs.bert.device import Budget
 

@@ -1,1 +1,1 @@
-"""Patient records to record tables, and record tables to the examples of one outcome."""
+"""The record tables to the examples of one outcome."""

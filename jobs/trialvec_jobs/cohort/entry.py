@@ -1,65 +1,17 @@
-"""The stages `records`, `cohort` and `prevalence`."""
+"""The stages `cohort` and `prevalence`."""
 
-from typing import Any
-
-import pandas as pd
-
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
-from trialvec.files import Files
-from trialvec.job import Job
-from trialvec.outcomes import OF_DISEASES
-from trialvec.settings.records import Cohort, RecordFiles
-from trialvec.tables import ATTRITION, CODES, DISEASES, EXAMPLES, ITEMS, KINDS, PREVALENCE, TEXTS
-from trialvec_jobs.cohort import diseases
-from trialvec_jobs.cohort.assemble import assemble, codes_used
-from trialvec_jobs.cohort.charts import read_charts
-from trialvec_jobs.cohort.examples import build, notes
+from trialvec.runtime.job import Job
+from trialvec.settings.records import Cohort
+from trialvec.study.attrition import Attrition
+from trialvec.study.outcomes import OF_DISEASES
+from trialvec.study.records import CHARTS, RECORD_TABLES, Records
+from trialvec.study.tables import ATTRITION, DISEASES, EXAMPLES, ITEMS, KINDS, PREVALENCE, TEXTS
+from trialvec_jobs.cohort.diseases import examples as diseases
+from trialvec_jobs.cohort.diseases.prevalence import shares
 from trialvec_jobs.cohort.folds import check_split
-from trialvec_jobs.cohort.groups import deaths, describe, patient_groups
-from trialvec_jobs.cohort.items import join
-from trialvec_jobs.cohort.outcomes import Rules, last_admission
-from trialvec_jobs.cohort.prevalence import shares
-from trialvec_jobs.cohort.sources import OWN, source_of, vocabulary_titles
-from trialvec_jobs.cohort.tables import CHARTS, RECORD_TABLES, Records
-
-
-def inspect(files: Files, settings: RecordFiles) -> dict[str, Any]:
-    source = source_of(files, settings)
-    raw = source.read(files, settings)
-    return {"source": source.name} | describe(raw, patient_groups(raw))
-
-
-def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
-    files, attrition = job.files("records"), Attrition()
-    source = source_of(files, settings)
-    if chart_events and not source.name.startswith("mimic"):
-        raise UserError("cohort.chart_events needs MIMIC's table chartevents; set it to false")
-    charts = files.require("chartevents") if chart_events else None
-    titles = vocabulary_titles(job.files("vocabulary")) if job.has("vocabulary") else None
-    raw = source.read(files, settings)
-    if titles is None and raw.diagnosis_titles.empty:
-        raise UserError(
-            f"the {source.name} records have codes but no titles; set vocabulary.source to terminologies, or "
-            "vocabulary.path to a folder with icd9_titles.csv or icd10_titles.csv (columns code and title)"
-        )
-    groups = patient_groups(raw)
-    counts, (tables, texts) = describe(raw, groups), assemble(raw, groups, titles, attrition)
-    del raw  # as large as the tables
-    if tables.admissions.empty:
-        raise UserError(
-            f"{files.location} has no admission to study ({attrition.explain('admissions')}); "
-            "check that its tables are complete, and of one release"
-        )
-    for table in RECORD_TABLES:
-        job.write(table, getattr(tables, table.name))
-    job.write(TEXTS, texts.to_frame("text"))
-    job.write(CODES, codes_used(tables.diagnoses))
-    if charts:
-        ids = pd.Index(tables.admissions["admission"])
-        job.write_batches(CHARTS, read_charts(charts, settings.dates, ids, attrition))
-    job.write(ATTRITION, attrition.table())
-    job.write_summary(source=source.name, **counts, deaths=deaths(tables), notes=source.notes)
+from trialvec_jobs.cohort.stays.examples import build, notes
+from trialvec_jobs.cohort.stays.items import join
+from trialvec_jobs.cohort.stays.outcomes import Rules, last_admission
 
 
 def cohort(
@@ -76,7 +28,7 @@ def cohort(
         job.input("codes" if job.has("codes") else "records"),
         _records(job, outcome in OF_DISEASES),
     )
-    true_dates = job.input("records").summary()["source"] == OWN.name
+    true_dates = job.input("records").summary()["true_dates"]
     if true_dates and outcome not in OF_DISEASES and not settings.records_end:
         settings = settings.model_copy(update={"records_end": last_admission(tables.admissions)})
     rules = Rules(outcome, protocol == "strict", settings, Attrition())

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from trialvec.errors import UserError
-from trialvec.outcomes import FOLDS
+from trialvec.runtime.errors import UserError
 from trialvec.settings.records import Cohort
-from trialvec_jobs.cohort.outcomes import Rules
+from trialvec.study.outcomes import FOLDS
+from trialvec_jobs.cohort.stays.outcomes import Rules
 
 SEED = 0
 VALIDATION_EVERY = 8

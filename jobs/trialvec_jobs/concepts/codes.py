@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trialvec.delimited import read_table
-from trialvec.files import Files
-from trialvec.text import tokenise
+from trialvec.io.delimited import read_table
+from trialvec.io.files import Files
+from trialvec.study.text import tokenise
 from trialvec_jobs.concepts.vocabulary import Code
 
 OWN, PARENT, GROUP = "its own concept", "its parent code's concept", "its CCS group's concept"

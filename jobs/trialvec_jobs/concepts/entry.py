@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
-from trialvec.files import File, Files
-from trialvec.job import Job
-from trialvec.tables import (
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.job import Job
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import (
     ATTRITION,
     CODES,
     CONCEPTS,

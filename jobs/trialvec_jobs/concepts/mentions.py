@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from trialvec.text import words
+from trialvec.study.text import words
 from trialvec_jobs.concepts.names import Spellings
 
 

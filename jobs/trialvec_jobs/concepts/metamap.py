@@ -4,9 +4,9 @@ import io
 import re
 from collections import defaultdict
 
-from trialvec.errors import UserError
-from trialvec.files import File
-from trialvec.text import tokenise
+from trialvec.io.files import File
+from trialvec.runtime.errors import UserError
+from trialvec.study.text import tokenise
 
 # "Breast Cancer"-ti-1-"breast cancers"-noun-0: a name, where it was, the text, and a negation flag.
 _TRIGGER_TEXT = re.compile(r'"-[^"]*-\d+-"(.*?)"-[A-Za-z]*-[01]')

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from trialvec.text import tokenise, words
+from trialvec.study.text import tokenise, words
 
 # The ontology's roots, and synonyms that in a trial's text mostly mean something else.
 NO_DISEASE = {"disease", "syndrome", "analgesia", "hypersensitivity", "insulin resistance", "near vision"}

@@ -7,12 +7,12 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.delimited import NO_VALUE, read_table
-from trialvec.errors import UserError
-from trialvec.files import File, Files
-from trialvec.groups import read_group
-from trialvec.text import tokenise
+from trialvec.io.delimited import NO_VALUE, read_table
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError
+from trialvec.study.attrition import Attrition
+from trialvec.study.groups import read_group
+from trialvec.study.text import tokenise
 from trialvec_jobs.concepts.codes import OWN, Coder
 from trialvec_jobs.concepts.names import spellings
 from trialvec_jobs.concepts.vocabulary import Vocabulary

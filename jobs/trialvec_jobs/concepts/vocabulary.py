@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from trialvec.errors import UserError, first_line
-from trialvec.files import File, Files
-from trialvec.text import tokenise
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError, first_line
+from trialvec.study.text import tokenise
 from trialvec_jobs.concepts.names import Name
 
 Code = tuple[int, str]  # the version of ICD, and the code without its dot

@@ -1,10 +1,10 @@
 import numpy as np
 
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
-from trialvec.job import Job
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.job import Job
 from trialvec.settings.policy import Policy
-from trialvec.tables import ATTRITION, BINS, DOCUMENTS, ENROLMENT, LINKS, REPEATS
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import ATTRITION, BINS, DOCUMENTS, ENROLMENT, LINKS, REPEATS
 from trialvec_jobs.corpus import arms, weights
 from trialvec_jobs.corpus.policy import repeats
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
-from trialvec.groups import attribute_of
-from trialvec.margins import participants
+from trialvec.runtime.errors import UserError
 from trialvec.settings.policy import Policy
-from trialvec.tables import BINS
+from trialvec.study.attrition import Attrition
+from trialvec.study.groups import attribute_of
+from trialvec.study.margins import participants
+from trialvec.study.tables import BINS
 from trialvec_jobs.corpus.policy import Number, measure, repeats, step_names, step_of
 
 SUBJECT = "documents in the corpus"

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from trialvec.downloads import FOLDER, Download, Query
-from trialvec.job import Job
+from trialvec.runtime.job import Job
+from trialvec.runtime.store import checkpoints_name
 from trialvec.settings.sources import VOCABULARIES
-from trialvec.store import checkpoints_name
+from trialvec.study.downloads import FOLDER, Download, Query
 from trialvec_jobs.download import icd9, pubmed, registry, releases
 from trialvec_jobs.download.parts import Parts
 

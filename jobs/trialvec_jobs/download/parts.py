@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable
 
-from trialvec.store import Store
+from trialvec.runtime.store import Store
 
 log = logging.getLogger(__name__)
 

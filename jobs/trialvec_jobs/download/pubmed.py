@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from trialvec.downloads import Query
-from trialvec.errors import ServiceDown
-from trialvec.task import digest
+from trialvec.runtime.errors import ServiceDown
+from trialvec.runtime.task import digest
+from trialvec.study.downloads import Query
 from trialvec_jobs.download.parts import Parts
 from trialvec_jobs.download.service import BadReply, Service
 

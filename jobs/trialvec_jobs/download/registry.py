@@ -7,8 +7,8 @@ from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
-from trialvec.downloads import Query
-from trialvec.errors import ServiceDown
+from trialvec.runtime.errors import ServiceDown
+from trialvec.study.downloads import Query
 from trialvec_jobs.download.parts import Parts
 from trialvec_jobs.download.service import BadReply, Refused, Service
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
-from trialvec.downloads import Release
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
+from trialvec.study.downloads import Release
 from trialvec_jobs.download.parts import Parts
 from trialvec_jobs.download.service import MOST_BYTES, BadReply, Service
 

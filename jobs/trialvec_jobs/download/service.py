@@ -14,7 +14,7 @@ from requests.utils import default_user_agent
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from trialvec.errors import ServiceDown, UserError
+from trialvec.runtime.errors import ServiceDown, UserError
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from trialvec.artifact import Artifact
-from trialvec.job import Job
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Pooling
-from trialvec.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
+from trialvec.study.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
 from trialvec_jobs.fit import estimator as estimators
 from trialvec_jobs.fit import features
 from trialvec_jobs.fit.pooling import coverage, field_weights

@@ -15,9 +15,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import InvalidParameterError
 
-from trialvec.errors import Skip, TaskFailed, UserError, first_line, suggestion
-from trialvec.estimators import STOCK
-from trialvec.files import File
+from trialvec.io.files import File
+from trialvec.runtime.errors import Skip, TaskFailed, UserError, first_line, suggestion
+from trialvec.study.estimators import STOCK
 from trialvec_jobs.fit.fast import in_place_of
 
 # Their `predict` would find all the neighbours or leaves again, only to take the likelier class.

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from trialvec.errors import Skip
-from trialvec.outcomes import FOLDS
+from trialvec.runtime.errors import Skip
+from trialvec.study.outcomes import FOLDS
 from trialvec_jobs.fit.pooling import pool
 
 FEWEST_TRAINING_ROWS = 20

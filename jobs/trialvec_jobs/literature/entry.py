@@ -1,10 +1,10 @@
 """The `literature` stage."""
 
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
-from trialvec.job import Job
-from trialvec.tables import ATTRITION, DOCUMENTS, ENROLMENT, LINKS
-from trialvec.text import tokenise
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.job import Job
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import ATTRITION, DOCUMENTS, ENROLMENT, LINKS
+from trialvec.study.text import tokenise
 from trialvec_jobs.literature import sources, tables
 from trialvec_jobs.literature.linking import Linker, count_unused, documents_of, links_of
 

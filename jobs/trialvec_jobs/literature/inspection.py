@@ -1,8 +1,8 @@
 """What `trialvec inspect documents` prints."""
 
-from trialvec.attrition import Attrition
-from trialvec.files import Files
-from trialvec.spreadsheet import to_csv
+from trialvec.io.files import Files
+from trialvec.io.spreadsheet import to_csv
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.literature import sources, tables
 from trialvec_jobs.literature.linking import Linker, documents_of, links_of
 

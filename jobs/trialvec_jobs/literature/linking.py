@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from trialvec.attrition import Attrition
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.literature.document import Deletion, Document
 
 # AACT's names for literature that a trial cites, which is seldom about the trial.

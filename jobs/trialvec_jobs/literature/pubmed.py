@@ -7,8 +7,8 @@ from typing import IO, Any
 
 from lxml import etree
 
-from trialvec.errors import UserError
-from trialvec.files import File
+from trialvec.io.files import File
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature.document import Deletion, Document, Wanted, joined
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from trialvec.errors import UserError
-from trialvec.files import File, Files
-from trialvec.studies import read_studies, study_files
+from trialvec.io.files import File, Files
+from trialvec.io.registry import read_studies, study_files
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature import pubmed, registry, tables
 from trialvec_jobs.literature.document import Deletion, Document, Wanted
 

@@ -6,9 +6,9 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from trialvec.delimited import NO_VALUE, read_table
-from trialvec.errors import UserError
-from trialvec.files import File, Files
+from trialvec.io.delimited import NO_VALUE, read_table
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature.document import Document
 
 DOC_ID = ("doc_id", "pmid")

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.experiment import Experiment
-from trialvec.tables import ATTRITION, AUDIT, AUDITED, MATCHES, SHARE_INTERVALS
+from trialvec.runtime.artifact import Artifact
+from trialvec.settings.experiment import Experiment
+from trialvec.study.tables import ATTRITION, AUDIT, AUDITED, MATCHES, SHARE_INTERVALS
 from trialvec_jobs.report.parts import Parts
 
 FEWEST_TRIALS, FEWEST_RANKED = 10, 20

@@ -10,10 +10,10 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.errors import Skip
-from trialvec.experiment import Experiment
-from trialvec.tables import PREDICTIONS
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.errors import Skip
+from trialvec.settings.experiment import Experiment
+from trialvec.study.tables import PREDICTIONS
 from trialvec_jobs.report.parts import Fit
 from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.metrics import METRIC

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.tables import CONCEPTS, DISEASES
+from trialvec.runtime.artifact import Artifact
+from trialvec.study.tables import CONCEPTS, DISEASES
 from trialvec_jobs.report.audit import overall, rows_of
 from trialvec_jobs.report.parts import Parts
 

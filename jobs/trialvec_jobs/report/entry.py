@@ -3,12 +3,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from trialvec.artifact import PROVENANCE
-from trialvec.code import Code
-from trialvec.errors import UserError
-from trialvec.experiment import Experiment
-from trialvec.job import Job
-from trialvec.spreadsheet import to_csv
+from trialvec.io.spreadsheet import to_csv
+from trialvec.runtime.artifact import PROVENANCE
+from trialvec.runtime.code import Code
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.job import Job
+from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report.audit import read_audit, rows_of
 from trialvec_jobs.report.page import audit as audit_page
 from trialvec_jobs.report.page import layout

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.experiment import Experiment
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.outcomes import OF_STAYS, OUTCOMES, PAIRED
-from trialvec.tables import ATTRITION, BINS, EXAMPLES
+from trialvec.runtime.artifact import Artifact
+from trialvec.settings.experiment import Experiment
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.outcomes import OF_STAYS, OUTCOMES, PAIRED
+from trialvec.study.tables import ATTRITION, BINS, EXAMPLES
 from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.statistics.disclosure import shown_groups
 from trialvec_jobs.report.statistics.scores import size

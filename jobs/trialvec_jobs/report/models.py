@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.experiment import Experiment
-from trialvec.tables import VECTORS, WORDS
+from trialvec.runtime.artifact import Artifact
+from trialvec.settings.experiment import Experiment
+from trialvec.study.tables import VECTORS, WORDS
 from trialvec_jobs.report import neighbours
 from trialvec_jobs.report.parts import Model
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trialvec.groups import attribute_of, groups_of
-from trialvec.outcomes import OUTCOMES
+from trialvec.study.groups import attribute_of, groups_of
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.statistics.disclosure import shown_groups
 
 LONGEST_STAY_DRAWN = 30

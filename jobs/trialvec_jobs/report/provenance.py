@@ -5,10 +5,10 @@ from collections import defaultdict
 from importlib import metadata
 from typing import Any
 
-from trialvec.artifact import Artifact
-from trialvec.code import Code
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.code import Code
+from trialvec.runtime.stages import STAGES
 from trialvec.settings.estimators import Seeds
-from trialvec.stages import STAGES
 
 
 def provenance(

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.errors import UserError
-from trialvec.experiment import Experiment
-from trialvec.outcomes import OF_STAYS
-from trialvec.tables import ATTRITION, BINS, EXAMPLES, UNKNOWN_LABELS
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.errors import UserError
+from trialvec.settings.experiment import Experiment
+from trialvec.study.outcomes import OF_STAYS
+from trialvec.study.tables import ATTRITION, BINS, EXAMPLES, UNKNOWN_LABELS
 from trialvec_jobs.report import models, people
 from trialvec_jobs.report.collect import Collector
 from trialvec_jobs.report.diseases import with_names

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from trialvec.errors import Skip
-from trialvec.job import Job
+from trialvec.runtime.errors import Skip
+from trialvec.runtime.job import Job
 from trialvec.settings.estimators import Lstm
-from trialvec.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
+from trialvec.study.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
 from trialvec_jobs.sequence import network
 
 

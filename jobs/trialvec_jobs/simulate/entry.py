@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from trialvec.job import Job
+from trialvec.runtime.job import Job
+from trialvec.runtime.listing import SIMULATED
 from trialvec.settings.sources import Simulate
-from trialvec.sources import SIMULATED
 from trialvec_jobs.simulate import aact, mimic3, mimic4, pubmed
 from trialvec_jobs.simulate.diseases import diseases, ontology
 from trialvec_jobs.simulate.draws import stream

@@ -9,9 +9,9 @@ from operator import itemgetter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trialvec.delimited import read_batches
-from trialvec.errors import UserError
-from trialvec.files import File, Files
+from trialvec.io.delimited import read_batches
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.trials.baseline import Baseline, Reported, is_participants, measures
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from trialvec.groups import OLDER_FROM
+from trialvec.study.groups import OLDER_FROM
 
 _YEARS_PER = {"y": 1, "mo": 1 / 12, "w": 1 / 52, "d": 1 / 365, "h": 1 / 8760}
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?) ?(?:(y|mo|w|d|h)(?:ears?|rs?|nths?|s|eeks?|ks?|ays?|ours?)?\b)?")

@@ -5,8 +5,8 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from trialvec.files import File
-from trialvec.studies import read_studies
+from trialvec.io.files import File
+from trialvec.io.registry import read_studies
 from trialvec_jobs.trials.baseline import Baseline, Reported, is_participants, measures
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of

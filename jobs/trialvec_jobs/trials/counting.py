@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from trialvec.groups import GROUPS
+from trialvec.study.groups import GROUPS
 from trialvec_jobs.trials.labels import Labels, remainder
 from trialvec_jobs.trials.lines import Line, lines_of, people_in
 from trialvec_jobs.trials.rules import attributes_of, rank

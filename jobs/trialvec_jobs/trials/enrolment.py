@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from trialvec.attrition import Attrition
-from trialvec.groups import GROUPS
-from trialvec.tables import ENROLMENT, UNKNOWN_LABELS
+from trialvec.study.attrition import Attrition
+from trialvec.study.groups import GROUPS
+from trialvec.study.tables import ENROLMENT, UNKNOWN_LABELS
 from trialvec_jobs.trials.counting import choose
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of, rank

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from trialvec.errors import UserError
-from trialvec.job import Job
-from trialvec.tables import ATTRITION, ENROLMENT, UNKNOWN_LABELS
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.job import Job
+from trialvec.study.tables import ATTRITION, ENROLMENT, UNKNOWN_LABELS
 from trialvec_jobs.trials import sources
 from trialvec_jobs.trials.enrolment import enrolment
 from trialvec_jobs.trials.labels import Labels

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from trialvec.errors import UserError
-from trialvec.files import Files
-from trialvec.groups import GROUPS
-from trialvec.spreadsheet import to_csv
+from trialvec.io.files import Files
+from trialvec.io.spreadsheet import to_csv
+from trialvec.runtime.errors import UserError
+from trialvec.study.groups import GROUPS
 from trialvec_jobs.trials import sources
 from trialvec_jobs.trials.counting import choose, count
 from trialvec_jobs.trials.enrolment import Enrolment, enrolment

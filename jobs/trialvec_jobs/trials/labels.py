@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from trialvec.groups import ATTRIBUTE_OF, GROUPS
+from trialvec.study.groups import ATTRIBUTE_OF, GROUPS
 from trialvec_jobs.trials.ages import age_group
 from trialvec_jobs.trials.rules import RULES, pattern, plain
 

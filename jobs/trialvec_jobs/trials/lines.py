@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from trialvec.groups import GROUPS, OLDER_FROM
+from trialvec.study.groups import GROUPS, OLDER_FROM
 from trialvec_jobs.trials.ages import band
 from trialvec_jobs.trials.labels import Labels, Reading
 from trialvec_jobs.trials.trial import Row

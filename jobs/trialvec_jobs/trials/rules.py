@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from trialvec.groups import GROUPS
+from trialvec.study.groups import GROUPS
 
 RULES = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
 LONGEST_LABEL = 500  # the registry allows 100 characters

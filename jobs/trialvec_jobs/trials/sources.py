@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trialvec.files import Files
-from trialvec.studies import study_files
+from trialvec.io.files import Files
+from trialvec.io.registry import study_files
 from trialvec_jobs.trials import aact, api, table
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.trial import Trial

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from trialvec.delimited import NO_VALUE, Column, read_table
-from trialvec.errors import UserError
-from trialvec.files import File
-from trialvec.groups import GROUPS
+from trialvec.io.delimited import NO_VALUE, Column, read_table
+from trialvec.io.files import File
+from trialvec.runtime.errors import UserError
+from trialvec.study.groups import GROUPS
 from trialvec_jobs.trials.counting import MOST_OVERLAP
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.lines import lines_of, people_in

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 
-from trialvec.artifact import Artifact
-from trialvec.job import Job
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Word2Vec
-from trialvec.tables import TEXTS, VECTORS, WORDS
+from trialvec.study.tables import TEXTS, VECTORS, WORDS
 from trialvec_jobs.wordvec import training
 from trialvec_jobs.wordvec.model import Model, text_vectors
 

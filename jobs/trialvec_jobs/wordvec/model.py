@@ -7,7 +7,7 @@ import numpy as np
 from gensim.models.fasttext import ft_ngram_hashes
 from scipy import sparse
 
-from trialvec.text import tokenise
+from trialvec.study.text import tokenise
 
 # gensim's defaults.
 SHORTEST_NGRAM, LONGEST_NGRAM, BUCKETS = 3, 6, 2_000_000

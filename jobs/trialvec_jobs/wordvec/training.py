@@ -8,9 +8,9 @@ import gensim.models
 import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec.settings.embeddings import Word2Vec
-from trialvec.text import tokenise
+from trialvec.study.text import tokenise
 from trialvec_jobs.wordvec.model import Model, ngram_buckets
 
 

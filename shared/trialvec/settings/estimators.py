@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from trialvec.errors import suggestion
-from trialvec.estimators import FAST, STOCK, Kind
+from trialvec.runtime.errors import suggestion
 from trialvec.settings.section import Section
+from trialvec.study.estimators import FAST, STOCK, Kind
 
 
 class Lstm(Section):

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from trialvec.errors import suggestion
-from trialvec.groups import GROUPS
+from trialvec.runtime.errors import suggestion
 from trialvec.settings.section import Day, Section, Sourced, one_of
+from trialvec.study.groups import GROUPS
 
 _PERSON = ("age", "sex", "race", "ethnicity", "site")
 OWN_COLUMNS = {

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from trialvec.errors import suggestion
+from trialvec.runtime.errors import suggestion
 
 
 def one_of(*names: str) -> BeforeValidator:

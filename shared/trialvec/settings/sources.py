@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from trialvec.groups import ATTRIBUTE_OF
 from trialvec.settings.section import Day, Section, Sourced, one_of
+from trialvec.study.groups import ATTRIBUTE_OF
 
 VOCABULARIES = ("terminologies", "icd9-titles")
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from trialvec.attrition import Attrition
-from trialvec.tables import AUDITED, PREVALENCE
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import AUDITED, PREVALENCE
 from trialvec_jobs.audit.gaps import table
 from trialvec_jobs.audit.intervals import pooled
 

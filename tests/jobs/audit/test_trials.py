@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from tests.support.records import removed
-from trialvec.attrition import Attrition
-from trialvec.tables import ENROLMENT
+from trialvec.study.attrition import Attrition
+from trialvec.study.tables import ENROLMENT
 from trialvec_jobs.audit.trials import SUBJECT, by_disease, known_participants, subjects, with_broader
 
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from trialvec.errors import Failure
+from trialvec.runtime.errors import Failure
 from trialvec_jobs.bert.device import Budget, precision_for, retried_on_device_faults
 
 

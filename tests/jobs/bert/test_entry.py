@@ -14,22 +14,25 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from trialvec.artifact import sha256
-from trialvec.code import code_of
-from trialvec.job import Job
-from trialvec.s3 import S3Store
-from trialvec.sources import list_source
-from trialvec.store import FolderStore, record_name
-from trialvec.tables import DOCUMENTS, REPEATS, TEXTS, VECTORS
-from trialvec.task import Record, Task
-from trialvec.worker import Worker
+from trialvec.runtime.artifact import sha256
+from trialvec.runtime.code import code_of
+from trialvec.runtime.job import Job
+from trialvec.runtime.listing import list_source
+from trialvec.runtime.s3 import S3Store
+from trialvec.runtime.store import FolderStore, record_name
+from trialvec.runtime.task import Record, Task
+from trialvec.runtime.worker import Worker
+from trialvec.study.tables import DOCUMENTS, REPEATS, TEXTS, VECTORS
 from trialvec_jobs.bert import training
 from trialvec_jobs.bert.passages import held_out
 
 SETTINGS = {"batch_size": 8, "held_out": 0.2, "max_tokens": 48, "learning_rate": 5e-4}
 IN_ANOTHER_PROCESS = """
 import pathlib, sys
-from trialvec import code, store, task, worker
+from trialvec.runtime import code
+from trialvec.runtime import store
+from trialvec.runtime import task
+from trialvec.runtime import worker
 _, at, scratch, given = sys.argv
 work = worker.Worker(store.FolderStore(at), {"bert": code.code_of("bert")}, pathlib.Path(scratch))
 work.run(task.Task.model_validate_json(given))

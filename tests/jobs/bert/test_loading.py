@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForMaskedLM, BertForPreTraining
 
 from tests.support.product import files_at
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.bert.loading import from_files, load
 
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, get_linear_schedule_with_warmup
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec.settings.embeddings import BertTraining
 from trialvec_jobs.bert import training as module
 from trialvec_jobs.bert.device import precision_for

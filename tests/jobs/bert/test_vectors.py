@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec_jobs.bert.vectors import encode
 
 

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from tests.support.records import Stages, admission, removed, write_mimic
-from trialvec import delimited
-from trialvec.errors import UserError
-from trialvec.tables import ATTRITION, EXAMPLES
+from trialvec.io import delimited
+from trialvec.runtime.errors import UserError
+from trialvec.study.tables import ATTRITION, EXAMPLES
 
 PULSE = 220045
 

@@ -6,11 +6,11 @@ import pytest
 from statsmodels.stats.proportion import test_proportions_2indep as z_test
 
 from tests.support.records import removed
-from trialvec.attrition import Attrition
-from trialvec.errors import Skip
+from trialvec.runtime.errors import Skip
 from trialvec.settings.records import Cohort
-from trialvec_jobs.cohort.comorbidity import pairs
-from trialvec_jobs.cohort.outcomes import Rules
+from trialvec.study.attrition import Attrition
+from trialvec_jobs.cohort.diseases.comorbidity import pairs
+from trialvec_jobs.cohort.stays.outcomes import Rules
 from trialvec_jobs.fit.features import split
 
 PATIENTS, DISEASES = 600, 22

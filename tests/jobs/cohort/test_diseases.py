@@ -2,11 +2,12 @@ import pandas as pd
 import pytest
 
 from tests.support.records import Study, admission, removed, write_mimic
-from trialvec.attrition import Attrition
-from trialvec.errors import Skip
+from trialvec.runtime.errors import Skip
 from trialvec.settings.records import Cohort
-from trialvec_jobs.cohort import comorbidity, diseases
-from trialvec_jobs.cohort.outcomes import Rules
+from trialvec.study.attrition import Attrition
+from trialvec_jobs.cohort.diseases import comorbidity
+from trialvec_jobs.cohort.diseases import examples as diseases
+from trialvec_jobs.cohort.stays.outcomes import Rules
 
 SEPSIS, HYPERTENSION, HEART_FAILURE = "0389", "4019", "4280"
 YEAR = 366

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.support.records import Study, admission, write_mimic
-from trialvec_jobs.cohort import items
+from trialvec_jobs.cohort.stays import items
 
 FIRST = admission(0, 2, diagnoses=["4019", "0389"], procedures=["3995", "3995"], race="BLACK/CAPE VERDEAN")
 SECOND = admission(10, 12, diagnoses=["4280", "4019"], race="UNKNOWN")

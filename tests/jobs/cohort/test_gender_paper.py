@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from tests.support.records import admission
-from trialvec.tables import EXAMPLES, TEXTS
+from trialvec.study.records import ADMISSIONS
+from trialvec.study.tables import EXAMPLES, TEXTS
 from trialvec_jobs.cohort.groups import age_band
-from trialvec_jobs.cohort.tables import ADMISSIONS
 
 FIRST = admission(0, 2, diagnoses=["4019", "0389", "042"], procedures=["3995"])
 SECOND = admission(

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from tests.support.records import admission
-from trialvec_jobs.cohort.prevalence import shares
+from trialvec_jobs.cohort.diseases.prevalence import shares
 
 
 def test_a_patient_counts_once_for_a_disease_if_their_group_is_known(study):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.product import files_at
 from tests.support.records import removed
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.concepts.prevalence import SUBJECT, Diseases, by_concept, read_rows
 from trialvec_jobs.concepts.vocabulary import read_vocabulary
 

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.corpus.weights import known_documents, known_trials
 
 ENROLMENT = pd.DataFrame(

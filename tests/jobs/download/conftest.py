@@ -3,12 +3,12 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.services import real_papers, real_studies, serving
-from trialvec.code import code_of
-from trialvec.downloads import download_of
+from trialvec.runtime.code import code_of
+from trialvec.runtime.store import FolderStore
+from trialvec.runtime.task import Task
+from trialvec.runtime.worker import Worker
 from trialvec.settings.sources import Urls
-from trialvec.store import FolderStore
-from trialvec.task import Task
-from trialvec.worker import Worker
+from trialvec.study.downloads import download_of
 from trialvec_jobs.download import pubmed, registry, releases, service
 
 

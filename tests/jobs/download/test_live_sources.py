@@ -7,7 +7,7 @@ from itertools import cycle
 import pytest
 
 from tests.support.services import Reply, number, paper
-from trialvec.errors import ServiceDown, UserError
+from trialvec.runtime.errors import ServiceDown, UserError
 from trialvec_jobs.download import service
 
 pytestmark = pytest.mark.usefixtures("no_waits")

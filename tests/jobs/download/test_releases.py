@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 from tests.support.services import Reply
-from trialvec.downloads import Download, Release, download_of
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec.settings.sources import Urls
+from trialvec.study.downloads import Download, Release, download_of
 from trialvec_jobs.download import icd9, releases
 
 pytestmark = pytest.mark.usefixtures("no_waits")

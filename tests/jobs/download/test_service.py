@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.services import Reply, paper
-from trialvec.errors import ServiceDown, UserError
+from trialvec.runtime.errors import ServiceDown, UserError
 from trialvec_jobs.download import service
 from trialvec_jobs.download.service import Service
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
-from trialvec.errors import Skip, UserError
-from trialvec.estimators import NETWORKS, STOCK
+from trialvec.runtime.errors import Skip, UserError
+from trialvec.study.estimators import NETWORKS, STOCK
 from trialvec_jobs.fit.estimator import BY_MAJORITY, build, fit, predict, seed_is_idle
 
 RNG = np.random.default_rng(0)

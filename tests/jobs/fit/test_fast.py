@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from trialvec.errors import TaskFailed, UserError
-from trialvec.estimators import FAST, STOCK
+from trialvec.runtime.errors import TaskFailed, UserError
+from trialvec.study.estimators import FAST, STOCK
 from trialvec_jobs.fit.estimator import build, class_that_ran, fit, predict
 
 

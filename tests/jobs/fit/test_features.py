@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trialvec.errors import Skip
+from trialvec.runtime.errors import Skip
 from trialvec_jobs.fit.features import matrix, oversampled, plain_features, split
 from trialvec_jobs.fit.pooling import coverage, field_weights, pool
 

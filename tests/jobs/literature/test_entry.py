@@ -3,8 +3,8 @@ import pytest
 
 from tests.support.product import trialvec
 from tests.support.registry import run_stage
-from trialvec.errors import UserError
-from trialvec.tables import ATTRITION, DOCUMENTS, LINKS
+from trialvec.runtime.errors import UserError
+from trialvec.study.tables import ATTRITION, DOCUMENTS, LINKS
 
 HEADER = "doc_id,nct_id,year,text\n"
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.support.product import files_at
-from trialvec.attrition import Attrition
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
+from trialvec.study.attrition import Attrition
 from trialvec_jobs.literature import pubmed, sources
 from trialvec_jobs.literature.linking import Linker, documents_of
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trialvec.experiment import Experiment
+from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report import neighbours
 from trialvec_jobs.report.statistics.analysis import Analysis, Fitted
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from trialvec.experiment import Experiment
+from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.breakdowns import by_disease, delong, levels
 from trialvec_jobs.report.statistics.disclosure import shown_bands

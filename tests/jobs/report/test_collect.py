@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from trialvec.experiment import Experiment
+from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report.collect import Collector
 from trialvec_jobs.report.parts import Fit
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from trialvec.experiment import Experiment
+from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report.headcount import counts, prospect
 
 EXPERIMENT = Experiment(name="study", group="hispanic")

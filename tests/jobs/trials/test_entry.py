@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.product import refusal, trialvec
 from tests.support.registry import measure, run_stage, study, write_aact, write_json
-from trialvec.errors import UserError
-from trialvec.tables import ATTRITION, ENROLMENT, UNKNOWN_LABELS
+from trialvec.runtime.errors import UserError
+from trialvec.study.tables import ATTRITION, ENROLMENT, UNKNOWN_LABELS
 
 RACE = measure("Race", ("White", 7), ("Xhosa", 2), ("Yao", 1))
 STUDIES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 
 
 @pytest.fixture

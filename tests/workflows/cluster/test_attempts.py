@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.attempt import SIZES, TASK
-from trialvec.artifact import Artifact
-from trialvec.store import open_store
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.store import open_store
 
 
 @pytest.fixture(params=["folder", "s3"])

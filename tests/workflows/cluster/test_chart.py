@@ -7,7 +7,7 @@ import yaml
 
 from tests.support.argo import Run, main_of, pretend
 from tests.support.kube import CHART, helm
-from trialvec.stages import STAGES
+from trialvec.runtime.stages import STAGES
 from trialvec_workflows.cluster.template import template
 
 STORE = {"store": {"bucket": "work"}}

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.argo import IMAGES
-from trialvec.stages import STAGES
+from trialvec.runtime.stages import STAGES
 
 pytestmark = pytest.mark.skipif(not IMAGES, reason="needs built images; run make test-images")
 

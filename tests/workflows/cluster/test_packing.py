@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trialvec.task import Task
+from trialvec.runtime.task import Task
 from trialvec_workflows.cluster.packing import pack
 
 

@@ -8,16 +8,18 @@ import yaml
 
 from tests.support.needs import free_port
 from tests.support.product import trialvec
-from trialvec.errors import Failure, UserError
-from trialvec.stages import STAGES
-from trialvec.store import open_store, record_name
-from trialvec.task import Plan
-from trialvec_workflows import experiments, local, planner, pools, runs
+from trialvec.runtime.errors import Failure, UserError
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.store import open_store, record_name
+from trialvec.runtime.task import Plan
 from trialvec_workflows.bundled import EXPERIMENTS
 from trialvec_workflows.cluster import request
 from trialvec_workflows.cluster.planning import plan_run
 from trialvec_workflows.cluster.shard import run_shard
-from trialvec_workflows.resolve import locations, resolve
+from trialvec_workflows.local import pools, runner
+from trialvec_workflows.plan import experiments, planner
+from trialvec_workflows.plan.resolve import locations, resolve
+from trialvec_workflows.store import runs
 
 NAMED = sorted(path.stem for path in EXPERIMENTS.glob("*.yaml"))
 
@@ -125,7 +127,7 @@ def test_a_retry_runs_last_the_task_that_the_pod_died_in(store, monkeypatch):
     first, second, *others = plan_run(experiments.load("demo"), store, "run", "uid", refresh=False)["fit"][0]
     store.create(record_name(first.id), b"")
     given = []
-    monkeypatch.setattr(local, "dispatch", lambda tasks, *_: given.extend(tasks))
+    monkeypatch.setattr(runner, "dispatch", lambda tasks, *_: given.extend(tasks))
 
     run_shard(store, "run", "fit", 0, cores=1, retries=1)
 

@@ -5,8 +5,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from trialvec.stages import STAGES
-from trialvec.task import Task
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.task import Task
 
 Shard = list[Task]
 

@@ -6,16 +6,17 @@ from functools import cache
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from trialvec.errors import Failure, ServiceDown, UserError
-from trialvec.stages import STAGES
-from trialvec.store import Store
-from trialvec.task import Plan, digest
-from trialvec_workflows import planner, runs
+from trialvec.runtime.errors import Failure, ServiceDown, UserError
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.store import Store
+from trialvec.runtime.task import Plan, digest
 from trialvec_workflows.bundled import LOCK
 from trialvec_workflows.cluster.packing import Shard, pack
 from trialvec_workflows.cluster.shard import shard_name
-from trialvec_workflows.experiments import Study
-from trialvec_workflows.resolve import resolve
+from trialvec_workflows.plan import planner
+from trialvec_workflows.plan.experiments import Study
+from trialvec_workflows.plan.resolve import resolve
+from trialvec_workflows.store import runs
 
 # What a chart must agree on with the images: other stages, or another order, would leave work undone.
 LAYOUT = digest({name: stage.needs for name, stage in STAGES.items()})[:12]

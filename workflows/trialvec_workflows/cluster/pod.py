@@ -6,11 +6,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from trialvec.errors import UserError, exit_on_failure
-from trialvec.stages import STAGES
-from trialvec.store import open_store
-from trialvec_workflows import local, pools
+from trialvec.runtime.errors import UserError, exit_on_failure
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.store import open_store
 from trialvec_workflows.cluster.shard import run_shard
+from trialvec_workflows.local import pools, runner
 
 PLAN = "plan"
 
@@ -25,7 +25,7 @@ def main() -> None:
     shard.add_argument("--shard", type=int, default=0)
     shard.add_argument("--retries", type=int, default=0, help="how many attempts came before")
     # Libraries see the node's cores, so the pod's allocation is passed in.
-    shard.add_argument("--cores", type=int, default=os.environ.get("TRIALVEC_CORES", local.cores()))
+    shard.add_argument("--cores", type=int, default=os.environ.get("TRIALVEC_CORES", runner.cores()))
     plan.add_argument("--request")
     plan.add_argument("--refresh", choices=["true", "false"])
     plan.add_argument("--uid", help="the Workflow's")

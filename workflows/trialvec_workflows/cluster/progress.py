@@ -6,7 +6,7 @@ import json
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
-from trialvec.stages import STAGES
+from trialvec.runtime.stages import STAGES
 from trialvec_workflows.cluster.pod import PLAN
 
 COLUMNS = ("stage", "pods", "done", "running", "waiting", "failed", "retries")

@@ -10,7 +10,7 @@ from kubernetes import client, config
 from urllib3.exceptions import HTTPError
 from urllib3.util import Retry
 
-from trialvec.errors import Failure, UserError, suggestion
+from trialvec.runtime.errors import Failure, UserError, suggestion
 from trialvec_workflows.cluster.pod import PLAN
 from trialvec_workflows.cluster.workflow import (
     DATA_FOLDER,

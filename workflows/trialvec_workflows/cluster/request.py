@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from trialvec.errors import UserError
-from trialvec.experiment import Experiment
-from trialvec_workflows import experiments
-from trialvec_workflows.experiments import Study
+from trialvec.runtime.errors import UserError
+from trialvec.settings.experiment import Experiment
+from trialvec_workflows.plan import experiments
+from trialvec_workflows.plan.experiments import Study
 
 MOST_BYTES = 80_000  # Argo puts a pod's whole template in one variable, which Linux limits to 128 KiB
 

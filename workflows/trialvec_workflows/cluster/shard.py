@@ -2,12 +2,12 @@
 
 import os
 
-from trialvec.code import Code, code_of
-from trialvec.errors import Failure, ServiceDown, TaskFailed, UserError
-from trialvec.stages import GPU_PROMISED
-from trialvec.store import Store
-from trialvec.task import Plan, Task
-from trialvec_workflows import local, pools
+from trialvec.runtime.code import Code, code_of
+from trialvec.runtime.errors import Failure, ServiceDown, TaskFailed, UserError
+from trialvec.runtime.stages import GPU_PROMISED
+from trialvec.runtime.store import Store
+from trialvec.runtime.task import Plan, Task
+from trialvec_workflows.local import pools, runner
 
 
 class TaskRefused(TaskFailed):
@@ -38,7 +38,7 @@ def run_shard(store: Store, run: str, stage: str, number: int, cores: int, retri
         store.scratch() as scratch,
         pools.started(workers, [], store.location, shard.code, scratch) as (pool,),
     ):
-        failed = local.dispatch(tasks, _work, workers, pool, [], lambda task: None)
+        failed = runner.dispatch(tasks, _work, workers, pool, [], lambda task: None)
     if failed:
         raise type(failed[0])(f"{len(failed)} of {len(shard.tasks)} tasks failed. The first: {failed[0]}")
 

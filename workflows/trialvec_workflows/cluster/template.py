@@ -10,8 +10,8 @@ import yaml
 from hera.workflows import DAG, Container, Parameter, Task, WorkflowTemplate
 from hera.workflows import models as m
 
-from trialvec.errors import TaskFailed, UserError
-from trialvec.stages import GPU_PROMISED, STAGES
+from trialvec.runtime.errors import TaskFailed, UserError
+from trialvec.runtime.stages import GPU_PROMISED, STAGES
 from trialvec_workflows.bundled import CHART_VALUES
 from trialvec_workflows.cluster import request
 from trialvec_workflows.cluster.planning import LAYOUT

@@ -4,11 +4,11 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from trialvec.errors import UserError
-from trialvec_workflows import runs
+from trialvec.runtime.errors import UserError
 from trialvec_workflows.cluster import request
-from trialvec_workflows.experiments import Study
-from trialvec_workflows.resolve import locations
+from trialvec_workflows.plan.experiments import Study
+from trialvec_workflows.plan.resolve import locations
+from trialvec_workflows.store import runs
 
 LABELS = {"app.kubernetes.io/name": "trialvec"}
 RELEASE_LABEL = "app.kubernetes.io/instance"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from trialvec.errors import Failure, TaskFailed, UserError, suggestion
+from trialvec.runtime.errors import Failure, TaskFailed, UserError, suggestion
 from trialvec_workflows.commands.options import Exp, Namespace, Refresh, ReleaseName, Run, Sets
 
 if TYPE_CHECKING:
@@ -30,9 +30,9 @@ def submit(
     release_name: ReleaseName = None,
 ) -> None:
     """Run an experiment on the cluster of the current kubeconfig."""
-    from trialvec_workflows import experiments, resolve
     from trialvec_workflows.cluster import request
     from trialvec_workflows.cluster.workflow import check_paths, workflow
+    from trialvec_workflows.plan import experiments, resolve
 
     study = experiments.load(exp, sets or ())
     check_paths(study, has_volume=True)
@@ -87,7 +87,7 @@ def logs(
     release_name: ReleaseName = None,
 ) -> None:
     """Print the logs of a submitted run's pods."""
-    from trialvec.stages import STAGES
+    from trialvec.runtime.stages import STAGES
     from trialvec_workflows.cluster.pod import PLAN
     from trialvec_workflows.cluster.workflow import STAGE_LABEL
 
@@ -132,8 +132,8 @@ def _release(namespace: str | None, name: str | None) -> "Release":
 
 
 def _show(release: "Release", workflow: dict[str, Any], watch: bool) -> None:
-    from trialvec_workflows import terminal
     from trialvec_workflows.cluster.progress import progress
+    from trialvec_workflows.commands import terminal
 
     name, shown = workflow["metadata"]["name"], None
     while True:

@@ -18,8 +18,8 @@ def export(
     release_name: ReleaseName = None,
 ) -> None:
     """Write a run's embeddings for other tools. Word vectors are in word2vec format, and BERT a folder."""
-    from trialvec_workflows import export
-    from trialvec_workflows.out import check
+    from trialvec_workflows.store import export
+    from trialvec_workflows.store.out import check
 
     store, found = find_run(run, store_at, namespace, release_name)
     print(f"Run {found.name}, in {store.location}", file=sys.stderr)

@@ -6,20 +6,20 @@ from datetime import datetime
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from trialvec.errors import Failure, UserError
+from trialvec.runtime.errors import Failure, UserError
 from trialvec_workflows.commands.options import DEFAULT_STORE, STORE_VARIABLE
 
 if TYPE_CHECKING:
-    from trialvec.store import Store
+    from trialvec.runtime.store import Store
     from trialvec_workflows.cluster.release import Release
-    from trialvec_workflows.runs import Run
+    from trialvec_workflows.store.runs import Run
 
 Found = tuple["Store", "Run"]
 
 
 def find_store(store_at: str | None, namespace: str | None, name: str | None) -> tuple["Store", set[str]]:
     """The store, and where it is a release's, the runs that the cluster knows to have ended."""
-    from trialvec.store import open_store
+    from trialvec.runtime.store import open_store
 
     if not (namespace or name):
         return open_store(store_at or os.environ.get(STORE_VARIABLE) or DEFAULT_STORE), set()
@@ -33,7 +33,7 @@ def find_store(store_at: str | None, namespace: str | None, name: str | None) ->
 
 def find_run(run: str | None, store_at: str | None, namespace: str | None, release: str | None) -> Found:
     """With no option to say where, the latest run that fits, whether it was run here or submitted."""
-    from trialvec_workflows import runs
+    from trialvec_workflows.store import runs
 
     if not store_at and (namespace or release):
         return _on_cluster(_release(namespace, release), run)
@@ -52,9 +52,9 @@ def find_run(run: str | None, store_at: str | None, namespace: str | None, relea
 
 
 def _with_later_run(run: str | None, than: datetime) -> "Release | None":
-    from trialvec.store import open_store
-    from trialvec_workflows import runs
+    from trialvec.runtime.store import open_store
     from trialvec_workflows.cluster.release import NotInstalled, pick
+    from trialvec_workflows.store import runs
 
     try:
         release = _release(None, None)
@@ -85,11 +85,11 @@ def _release(namespace: str | None, name: str | None) -> "Release":
 
 
 def _on_cluster(release: "Release", run: str | None) -> Found:
-    from trialvec.store import open_store
-    from trialvec_workflows import runs
+    from trialvec.runtime.store import open_store
     from trialvec_workflows.cluster.progress import progress
     from trialvec_workflows.cluster.release import pick
     from trialvec_workflows.cluster.workflow import parameter
+    from trialvec_workflows.store import runs
 
     location = release.store  # results outlive their Workflow
     if workflow := pick(release.runs(), run):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from trialvec.files import Files
+    from trialvec.io.files import Files
 
 app = typer.Typer(
     help="Show what trialvec reads from your files.", no_args_is_help=True, rich_markup_mode=None
@@ -20,8 +20,8 @@ AsCsv = Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")]
 
 @contextmanager
 def _files(path: str) -> Iterator["Files"]:
-    from trialvec.files import Files
-    from trialvec.sources import list_source
+    from trialvec.io.files import Files
+    from trialvec.runtime.listing import list_source
 
     with TemporaryDirectory(prefix="trialvec-") as scratch:
         yield Files.of(list_source(path), Path(scratch))
@@ -72,8 +72,8 @@ def records(
 ) -> None:
     """Patients, stays and groups."""
     from trialvec.settings.records import RecordFiles
-    from trialvec_jobs.cohort.entry import inspect
-    from trialvec_workflows.experiments import load
+    from trialvec_jobs.records.entry import inspect
+    from trialvec_workflows.plan.experiments import load
 
     settings = next(iter(load(experiment).experiments.values())).records if experiment else RecordFiles()
     with _files(path) as files:

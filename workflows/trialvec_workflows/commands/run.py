@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 from trialvec_workflows.commands.finding import find_run
 from trialvec_workflows.commands.options import (
     DEFAULT_STORE,
@@ -20,8 +20,8 @@ from trialvec_workflows.commands.options import (
 )
 
 if TYPE_CHECKING:
-    from trialvec.store import Store
-    from trialvec.task import Plan
+    from trialvec.runtime.store import Store
+    from trialvec.runtime.task import Plan
 
 
 def run(
@@ -33,11 +33,13 @@ def run(
     refresh: Refresh = False,
 ) -> None:
     """Run an experiment on this machine. Finished work is never done again."""
-    from trialvec_workflows import headcount, local, runs, terminal
-    from trialvec_workflows.out import check, download, set_aside
+    from trialvec_workflows.commands import headcount, terminal
+    from trialvec_workflows.local import runner
+    from trialvec_workflows.store import runs
+    from trialvec_workflows.store.out import check, download, set_aside
 
     store, planned = _plan(exp, sets, store_at, refresh)
-    local.check_installed(planned)
+    runner.check_installed(planned)
     out = out or Path("out", planned.name)
     check(out)
     name, earlier = runs.new_name(planned.name), set_aside(planned, out)
@@ -49,14 +51,16 @@ def run(
                 print(f"An earlier run's report is in {folder} until this one's is ready", flush=True)
             with terminal.progress(todo) as advance:
                 on_done = headcount.shown_when_known(planned, store, todo, advance)
-                local.run(planned, store, todo, workers, on_done)
+                runner.run(planned, store, todo, workers, on_done)
     for folder in download(store, planned, out):
         terminal.show_results(folder)
 
 
 def count(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE, workers: Workers = None) -> None:
     """Show the target group's patients, events and documents. Trains nothing; a later run reuses the work."""
-    from trialvec_workflows import headcount, local, runs, terminal
+    from trialvec_workflows.commands import headcount, terminal
+    from trialvec_workflows.local import runner
+    from trialvec_workflows.store import runs
 
     store, planned = _plan(exp, sets, store_at)
     if not headcount.studies(planned):
@@ -64,22 +68,24 @@ def count(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE, worker
     # A run with no report, so that `store clean` knows of its work.
     tasks = {task.id: task for task in headcount.needed(planned, list(planned.tasks.values()))}
     part = planned.model_copy(update={"name": f"count of {planned.name}", "tasks": tasks, "reports": {}})
-    local.check_installed(part)
+    runner.check_installed(part)
     name = runs.new_name(part.name)
     with runs.marking_end(store, name):
         if todo := runs.start(store, name, part):
             with terminal.progress(todo) as advance:
-                local.run(part, store, todo, workers, advance)
+                runner.run(part, store, todo, workers, advance)
     headcount.show(planned, store)
 
 
 def plan(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE) -> None:
     """Show an experiment's tasks per stage. Says how many are done, and the pods that the rest take."""
-    from trialvec.code import installed_version
-    from trialvec.store import open_store
-    from trialvec_workflows import experiments, planner, resolve, runs, terminal
+    from trialvec.runtime.code import installed_version
+    from trialvec.runtime.store import open_store
     from trialvec_workflows.cluster.packing import pack
     from trialvec_workflows.cluster.planning import locked_version
+    from trialvec_workflows.commands import terminal
+    from trialvec_workflows.plan import experiments, planner, resolve
+    from trialvec_workflows.store import runs
 
     # A library that is not installed here is in the images, or would be installed, at its locked version.
     def version_of(name: str) -> str | None:
@@ -101,8 +107,9 @@ def results(
     release_name: ReleaseName = None,
 ) -> None:
     """Copy a run's report and tables from the store. Shows its results too."""
-    from trialvec_workflows import runs, terminal
-    from trialvec_workflows.out import download
+    from trialvec_workflows.commands import terminal
+    from trialvec_workflows.store import runs
+    from trialvec_workflows.store.out import download
 
     store, (name, _, planned) = find_run(run, store_at, namespace, release_name)
     print(f"Run {name}, in {store.location}")
@@ -113,8 +120,8 @@ def results(
 
 
 def _plan(exp: str, sets: list[str] | None, store_at: str, refresh: bool = False) -> tuple["Store", "Plan"]:
-    from trialvec.store import open_store
-    from trialvec_workflows import experiments, planner, resolve
+    from trialvec.runtime.store import open_store
+    from trialvec_workflows.plan import experiments, planner, resolve
 
     study, store = experiments.load(exp, sets or ()), open_store(store_at)
     return store, planner.plan(study, resolve.resolve(study, store, refresh=refresh))

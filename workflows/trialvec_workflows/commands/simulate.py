@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from trialvec.errors import UserError
+from trialvec.runtime.errors import UserError
 
 
 def simulate(

@@ -10,7 +10,7 @@ from trialvec_workflows.commands.finding import find_store
 from trialvec_workflows.commands.options import Namespace, ReleaseName
 
 if TYPE_CHECKING:
-    from trialvec_workflows.cleaning import Piece
+    from trialvec_workflows.store.cleaning import Piece
 
 app = Typer(help="See a store's size, and make room in it.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -27,7 +27,8 @@ def size(store_at: Where = None, namespace: Namespace = None, release_name: Rele
     """Show what the store holds, by kind and by run."""
     from rich.filesize import decimal
 
-    from trialvec_workflows import cleaning, terminal
+    from trialvec_workflows.commands import terminal
+    from trialvec_workflows.store import cleaning
 
     store, ended = find_store(store_at, namespace, release_name)
     cleaning.check_is_store(store)
@@ -66,7 +67,7 @@ def clean(
     release_name: ReleaseName = None,
 ) -> None:
     """Remove what no kept run needs. Every run is kept unless --keep or --drop says otherwise."""
-    from trialvec_workflows import cleaning
+    from trialvec_workflows.store import cleaning
 
     store, ended = find_store(store_at, namespace, release_name)
     cleaning.check_is_store(store)
@@ -95,7 +96,7 @@ def clean(
 def _show_kinds(pieces: list["Piece"]) -> None:
     from rich.filesize import decimal
 
-    from trialvec_workflows import terminal
+    from trialvec_workflows.commands import terminal
 
     sizes = Counter[str]()
     for piece in pieces:

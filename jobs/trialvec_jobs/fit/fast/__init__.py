@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from trialvec.estimators import FAST
+from trialvec.study.estimators import FAST
 
 _NO_BEARING = ("n_jobs", "verbose")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from trialvec.groups import FEWEST_PATIENTS_SHOWN, parts_of
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, parts_of
 from trialvec_jobs.report.audit import Audit, Changes, overall, ranked
 from trialvec_jobs.report.page import audit_figures, checks
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from trialvec.estimators import NETWORKS
-from trialvec.groups import ATTRIBUTE_OF, FEWEST_PATIENTS_SHOWN, parts_of
-from trialvec.outcomes import OUTCOMES
+from trialvec.study.estimators import NETWORKS
+from trialvec.study.groups import ATTRIBUTE_OF, FEWEST_PATIENTS_SHOWN, parts_of
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.neighbours import NEIGHBOURS
 from trialvec_jobs.report.page.blocks import Sheet
 from trialvec_jobs.report.page.sentences import named

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trialvec.outcomes import OF_DISEASES, OUTCOMES, PAIRED
+from trialvec.study.outcomes import OF_DISEASES, OUTCOMES, PAIRED
 from trialvec_jobs.report.diseases import FEWEST_DOCUMENTS
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Figure, Sheet

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from trialvec.groups import FEWEST_PATIENTS_SHOWN, parts_of
-from trialvec.outcomes import OUTCOMES
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, parts_of
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.page.blocks import Figure
 from trialvec_jobs.report.page.sentences import named
 from trialvec_jobs.report.people import LONGEST_STAY_DRAWN

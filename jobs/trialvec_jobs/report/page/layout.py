@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import jinja2
 import pandas as pd
 
-from trialvec.artifact import RESOLVED
-from trialvec.outcomes import OUTCOMES
+from trialvec.runtime.artifact import RESOLVED
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.audit import Audit
 from trialvec_jobs.report.page import checks, diseases, figures, levels, results, sentences
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet, cell

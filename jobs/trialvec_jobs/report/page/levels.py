@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.outcomes import OUTCOMES
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Figure, Sheet
 from trialvec_jobs.report.page.figures import figure, panels

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from trialvec.experiment import Experiment
-from trialvec.groups import attribute_of, parts_of
-from trialvec.outcomes import FOLDS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec.settings.experiment import Experiment
+from trialvec.study.groups import attribute_of, parts_of
+from trialvec.study.outcomes import FOLDS, OF_STAYS, OUTCOMES, PAIRED
 from trialvec_jobs.report.page.sentences import arms, held_out, listed, measure, named
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC

@@ -5,7 +5,7 @@ AMIA Informatics Summit 2023, Tables 2 to 5; and under names that begin with GEN
 "Gender-sensitive word embeddings for healthcare", JAMIA 2022.
 """
 
-from trialvec.experiment import Experiment
+from trialvec.settings.experiment import Experiment
 
 GENDER_TABLE_1 = [("neutral", 0.737, 0.814), ("weighted", 0.776, 0.860)]
 GENDER_NOTE = (

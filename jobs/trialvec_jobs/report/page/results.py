@@ -5,9 +5,9 @@ from itertools import product
 
 import pandas as pd
 
-from trialvec.experiment import Weighting
-from trialvec.outcomes import METRICS, OF_STAYS, OUTCOMES
+from trialvec.settings.experiment import Weighting
 from trialvec.settings.policy import Policy
+from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Sheet
 from trialvec_jobs.report.page.sentences import held_out, measure, named

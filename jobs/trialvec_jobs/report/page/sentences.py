@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from trialvec.experiment import Experiment, Weighting
-from trialvec.groups import parts_of
-from trialvec.outcomes import PAIRED
+from trialvec.settings.experiment import Experiment, Weighting
+from trialvec.study.groups import parts_of
+from trialvec.study.outcomes import PAIRED
 from trialvec_jobs.report.audit import Audit
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC

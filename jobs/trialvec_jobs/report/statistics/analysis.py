@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trialvec.experiment import Experiment
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.outcomes import METRICS, OF_STAYS, OUTCOMES
+from trialvec.settings.experiment import Experiment
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES
 from trialvec_jobs.report.statistics.difference import ALPHA, Difference, Scores, difference
 from trialvec_jobs.report.statistics.metrics import METRIC
 from trialvec_jobs.report.statistics.scores import Runs, calibration, samples, score, size

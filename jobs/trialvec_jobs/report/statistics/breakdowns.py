@@ -5,9 +5,9 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from trialvec.experiment import Experiment
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.outcomes import PAIRED
+from trialvec.settings.experiment import Experiment
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.outcomes import PAIRED
 from trialvec_jobs.report.statistics.analysis import ARM_ORDER, Fitted
 from trialvec_jobs.report.statistics.difference import level
 from trialvec_jobs.report.statistics.disclosure import shown_bands, shown_groups

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trialvec.groups import FEWEST_PATIENTS_SHOWN, attribute_of
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, attribute_of
 
 NEGLIGIBLE = 0.01
 RULE = (

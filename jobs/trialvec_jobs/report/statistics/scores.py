@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trialvec.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.outcomes import OUTCOMES, PAIRED
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec.study.outcomes import OUTCOMES, PAIRED
 from trialvec_jobs.report.statistics.difference import Scores
 from trialvec_jobs.report.statistics.disclosure import shown_groups
 from trialvec_jobs.report.statistics.metrics import METRIC

@@ -1,0 +1,1 @@
+"""The outcomes of diseases, and their prevalence."""

@@ -1,0 +1,144 @@
+"""The outcomes: which stays are examples, when each is predicted, and its label."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from trialvec.settings.records import Cohort
+from trialvec.study.attrition import Attrition
+from trialvec.study.records import Records
+from trialvec.study.timeline import DAY, moments, seconds
+from trialvec_jobs.cohort.stays.papers import PAPERS, Paper
+
+ADULT = 18
+WINDOW = 30 * DAY
+
+
+class Rules(NamedTuple):
+    """What every outcome's rules are given."""
+
+    outcome: str
+    strict: bool
+    settings: Cohort
+    attrition: Attrition
+
+    @property
+    def paper(self) -> Paper:
+        return PAPERS[self.settings.paper]
+
+    def drop(self, rule: str, stays: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
+        return self.attrition.drop(self.outcome, rule, stays, where)
+
+
+class Outcome(NamedTuple):
+    icu: bool  # one row per ICU stay, or else per admission
+    label: Callable[[pd.DataFrame, Records, Rules], pd.DataFrame]  # adds `label`, and `at`: when predicted
+    means: str  # the label in words
+    when: str  # likewise, the time of prediction under `strict`
+    at_discharge: bool = False  # from hospital: only then are the admission's own codes known
+
+
+def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
+    """Admissions' columns, with `start`, `end` and `unit` those of the stay; by patient and admission."""
+    outcome = OUTCOMES[rules.outcome]
+    stays = _stays(records, outcome.icu)
+    stays = rules.drop("of unknown age", stays, stays["age"].isna())
+    stays = rules.drop(f"under {ADULT}", stays, stays["age"] < ADULT)
+    stays = rules.drop("with no end time", stays, stays["end"].isna())
+    stays = rules.drop("ending before they start", stays, stays["end"] < stays["start"])
+    stays = outcome.label(stays, records, rules)
+    if rules.strict:
+        early = stays["at"] < stays["admitted"]
+        stays = rules.drop("to be predicted before the admission began", stays, early)
+    return stays.reset_index(drop=True)
+
+
+def last_admission(admissions: pd.DataFrame) -> date | None:
+    """No later return is on record, so a stay that ended shortly before would pass for one with none."""
+    starts = admissions.loc[admissions["stay"], "start"]
+    return starts.max().date() if len(starts) else None
+
+
+def _stays(records: Records, icu: bool) -> pd.DataFrame:
+    admissions = records.admissions
+    stays = admissions.assign(admission=admissions.index.astype("int32"), admitted=admissions["start"])
+    stays = stays[stays["stay"]]
+    if icu:
+        stays = records.icu_stays.join(stays.drop(columns=["admission", "start", "end"]), on="admission")
+    death = records.patients["death"].to_numpy()[stays["patient"]] if records.dated else stays["death"]
+    return stays.assign(died=death <= stays["end"] + WINDOW)
+
+
+def _length(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+    hours = rules.settings.prediction_hour
+    days = (stays["end"] - stays["start"]) / DAY
+    if not rules.strict:
+        stays = stays.assign(label=days, at=stays["end"])
+        if percentile := rules.paper.longest_percentile:
+            longest = days > days.quantile(percentile / 100)
+            stays = rules.drop(f"above the {percentile}th percentile of length", stays, longest)
+        return stays
+    stays = rules.drop(f"of {hours:g} hours or less", stays.assign(label=days), days <= hours / 24)
+    return stays.assign(at=stays["start"] + pd.to_timedelta(round(hours * 3600) if len(stays) else 0, "s"))
+
+
+def _icu_readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+    stays = rules.drop("died in the ICU", stays, stays["death"] <= stays["end"])
+    label = _returned(stays, _stays(records, icu=True))
+    return _followed_up(
+        stays.assign(label=label | (stays["died"] & rules.settings.count_deaths)), records, rules
+    )
+
+
+def _readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+    admissions = records.admissions
+    stays = rules.drop("died in hospital", stays, stays["death"].notna())
+    stays = rules.drop("discharged to a hospice", stays, stays["hospice"])
+    if records.dated:
+        stays = stays.assign(label=_returned(stays, admissions[admissions["stay"] & ~admissions["elective"]]))
+    else:
+        stays = rules.drop(
+            "with no label", stays.assign(label=stays["readmitted"]), stays["readmitted"].isna()
+        )
+    return _followed_up(stays, records, rules).assign(at=lambda stays: stays["closed"])
+
+
+def _returned(stays: pd.DataFrame, returns: pd.DataFrame) -> np.ndarray:
+    """A stay that begins before this one is over, or just as it ends, is a transfer and no return."""
+    starts = np.sort(moments(returns["patient"], seconds(returns["start"])))
+
+    def begun_by(times: pd.Series) -> np.ndarray:
+        return np.searchsorted(starts, moments(stays["patient"], seconds(times)), side="right")
+
+    return begun_by(stays["end"] + WINDOW) > begun_by(stays["end"])
+
+
+def _followed_up(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+    if rules.settings.records_end and records.dated:
+        unseen = stays["end"] + WINDOW > pd.Timestamp(rules.settings.records_end) + DAY
+        stays = rules.drop("within 30 days of the records' end", stays, unseen)
+    stays = stays.assign(label=stays["label"].astype(float), at=stays["end"])
+    if not rules.strict and rules.paper.drops_negatives:
+        hidden = stays["label"] < stays.groupby("patient")["label"].transform("max")
+        stays = rules.drop("negative, of a patient with a positive stay", stays, hidden)
+    return stays
+
+
+_EARLY = "at hour {hours:g} of the stays that lasted longer"
+OUTCOMES = {
+    "los": Outcome(False, _length, "the days in hospital", _EARLY),
+    "icu_los": Outcome(True, _length, "the days in the ICU", _EARLY),
+    "icu_readmission": Outcome(
+        True, _icu_readmission, "a return to an ICU{death} within 30 days", "on leaving it alive"
+    ),
+    "readmission": Outcome(
+        False,
+        _readmission,
+        "another admission within 30 days, not elective as far as the records tell",
+        "on leaving alive and not to a hospice",
+        at_discharge=True,
+    ),
+}

@@ -1,0 +1,1 @@
+"""A source of patient records to the record tables."""

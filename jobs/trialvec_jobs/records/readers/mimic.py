@@ -1,0 +1,171 @@
+"""MIMIC-IV (1.0, 2.x, 3.x) and MIMIC-III, as PhysioNet ships them."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from trialvec.io.delimited import header
+from trialvec.io.files import Files
+from trialvec.settings.records import RecordFiles
+from trialvec_jobs.records.cells import (
+    DAY,
+    DIAGNOSIS,
+    LABEL,
+    NAME,
+    NUMBER,
+    PROCEDURE,
+    TEXT,
+    TIME_OF_DAY,
+    WHOLE,
+    Kind,
+    choice,
+    one_row_each,
+    read,
+)
+from trialvec_jobs.records.groups import age_group, years_between
+from trialvec_jobs.records.raw import Raw
+
+TABLES = (
+    "patients",
+    "admissions",
+    "icustays",
+    "diagnoses_icd",
+    "d_icd_diagnoses",
+    "procedures_icd",
+    "d_icd_procedures",
+    "prescriptions",
+)
+ELECTIVE = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
+DIED = ("DIED", "DEAD/EXPIRED")
+OVER_89 = 91  # as MIMIC-IV stores it
+
+# By how a label starts. Any other label is "other".
+RACES = {
+    "WHITE": "white",
+    "BLACK": "black",
+    "ASIAN": "asian",
+    "HISPANIC": "hispanic",
+    "AMERICAN INDIAN": "native_american",
+    "NATIVE HAWAIIAN": "pacific_islander",
+    "MULTI": "multiple",
+    "UNKNOWN": None,
+    "UNABLE TO OBTAIN": None,
+    "PATIENT DECLINED": None,
+}
+
+_NOT_MIMIC = "for records that are not MIMIC's, add a table `diagnoses` or set records.diagnoses.file"
+_VERSION = choice({"9": 9, "10": 10, "9.0": 9, "10.0": 10})
+_PATIENT = {"patient": ("subject_id", WHOLE)}
+_ADMISSION = {"admission": ("hadm_id", WHOLE)}
+_TITLE = {"title": ("long_title", TEXT)}
+_PERSON = _PATIENT | {"sex": ("gender", choice({"F": "female", "M": "male"})), "death": ("dod", DAY)}
+_STAY = {
+    "start": ("admittime", TIME_OF_DAY),
+    "end": ("dischtime", TIME_OF_DAY),
+    "death": ("deathtime", TIME_OF_DAY),
+    "admission_type": ("admission_type", LABEL),
+    "admission_location": ("admission_location", LABEL),
+    "destination": ("discharge_location", LABEL),
+    "insurance": ("insurance", LABEL),
+    "marital_status": ("marital_status", LABEL),
+}
+
+
+class _Tables:
+    """All are found first, so that a missing one is told before any is read."""
+
+    def __init__(self, files: Files, settings: RecordFiles) -> None:
+        self._found = {table: files.require(table) for table in TABLES}
+        self._order = settings.dates
+
+    def read(self, table: str, key: str | None = None, /, **columns: tuple) -> pd.DataFrame:
+        rows = read(self._found[table], self._order, **columns)
+        if not key:
+            return rows
+        column = columns[key][0]
+        return one_row_each(rows, key, self._found[table], column if isinstance(column, str) else column[0])
+
+
+def is_iii(files: Files, settings: RecordFiles) -> bool:
+    patients = files.find("patients")
+    return patients is not None and "dob" in header(patients, ["subject_id"], _NOT_MIMIC).names
+
+
+def is_iv(files: Files, settings: RecordFiles) -> bool:
+    return any(files.find(table) for table in TABLES) and not is_iii(files, settings)
+
+
+def read_iv(files: Files, settings: RecordFiles) -> Raw:
+    tables, anchor = _Tables(files, settings), {"age": ("anchor_age", NUMBER), "year": ("anchor_year", WHOLE)}
+    patients = tables.read("patients", "patient", **_PERSON, **anchor)
+    admissions = _admissions(tables, patients, race=(("race", "ethnicity"), LABEL))
+    age = admissions["age"] + admissions["start"].dt.year - admissions["year"]
+    admissions = admissions.assign(age=age, age_group=age_group(age, age), donor=False)
+    return _with_events(tables, patients, admissions, _coded_iv, ("starttime", TIME_OF_DAY))
+
+
+def read_iii(files: Files, settings: RecordFiles) -> Raw:
+    tables = _Tables(files, settings)
+    patients = tables.read("patients", "patient", **_PERSON, birth=("dob", DAY))
+    admissions = _admissions(tables, patients, race=("ethnicity", LABEL), reason=("diagnosis", NAME))
+    age = years_between(admissions["birth"], admissions["start"])
+    age = age.mask(age > 150, OVER_89)  # their birth is put 300 years back
+    donor = admissions["reason"].astype("str").str.contains("organ donor|donor account")
+    admissions = admissions.assign(age=age, age_group=age_group(age, age), donor=donor)
+    raw = _with_events(tables, patients, admissions, _coded_iii, ("startdate", DAY))
+    raw.drugs["known"] += pd.Timedelta(days=1)  # a date is known at that day's end
+    return raw
+
+
+def _admissions(tables: _Tables, patients: pd.DataFrame, **further: tuple) -> pd.DataFrame:
+    stays = tables.read("admissions", "admission", **_PATIENT, **_ADMISSION, **_STAY, **further)
+    died, races = stays["destination"].isin(DIED), stays["race"].cat
+    return stays.assign(
+        dated=True,
+        stay=True,
+        race=pd.Categorical([*map(_race, races.categories), None]).take(races.codes),
+        marital_status=stays["marital_status"].mask(stays["marital_status"] == "UNKNOWN (DEFAULT)"),
+        elective=stays["admission_type"].isin(ELECTIVE),
+        hospice=stays["destination"].astype("str").str.contains("HOSPICE"),
+        death=stays["death"].fillna(stays["end"].where(died)),
+    ).merge(patients.drop(columns="death").astype({"sex": "category"}), on="patient", how="left")
+
+
+def _race(label: str) -> str | None:
+    return next((race for start, race in RACES.items() if label.startswith(start)), "other")
+
+
+def _coded_iv(tables: _Tables, table: str, kind: Kind, further: dict) -> pd.DataFrame:
+    rows = tables.read(table, code=("icd_code", kind), version=("icd_version", _VERSION), **further)
+    return rows.assign(version=rows["version"].fillna(0).astype("int8"))
+
+
+def _coded_iii(tables: _Tables, table: str, kind: Kind, further: dict) -> pd.DataFrame:
+    return tables.read(table, code=("icd9_code", kind), **further).assign(version=np.int8(9))
+
+
+def _with_events(
+    tables: _Tables, patients: pd.DataFrame, admissions: pd.DataFrame, coded: Callable, started: tuple
+) -> Raw:
+    icu_stays = tables.read(
+        "icustays",
+        "id",
+        **_ADMISSION,
+        id=(("stay_id", "icustay_id"), WHOLE),
+        start=("intime", TIME_OF_DAY),
+        end=("outtime", TIME_OF_DAY),
+        unit=("first_careunit", LABEL),
+    )
+    procedures = coded(tables, "procedures_icd", PROCEDURE, _ADMISSION)
+    counts = procedures["admission"].value_counts()
+    return Raw(
+        patients=patients,
+        admissions=admissions.assign(procedures=admissions["admission"].map(counts).fillna(0)),
+        icu_stays=icu_stays.assign(known=icu_stays["start"]),
+        procedures=procedures,
+        procedure_titles=coded(tables, "d_icd_procedures", PROCEDURE, _TITLE),
+        diagnosis_titles=coded(tables, "d_icd_diagnoses", DIAGNOSIS, _TITLE),
+        diagnoses=coded(tables, "diagnoses_icd", DIAGNOSIS, _ADMISSION | {"position": ("seq_num", NUMBER)}),
+        drugs=tables.read("prescriptions", **_ADMISSION, known=started, name=("drug", NAME)),
+    )

@@ -1,0 +1,195 @@
+"""A hospital's own tables. A diagnosis with a date and no admission belongs to a visit: a patient's day."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trialvec.io.files import File, Files
+from trialvec.runtime.errors import UserError
+from trialvec.settings.records import OWN_COLUMNS, RecordFiles
+from trialvec.study.timeline import DAY, moments, seconds
+from trialvec_jobs.records.cells import one_row_each
+from trialvec_jobs.records.groups import age_group, years_between
+from trialvec_jobs.records.raw import Raw, empty
+from trialvec_jobs.records.readers.own_tables import find, read_own_table
+
+ELECTIVE = ("ELECTIVE", "PLANNED")  # as an `admission_type`, where no column `elective` says
+_NO_ID = np.int32(-2)
+_TIME = "datetime64[us]"
+_ABSENT = {
+    "admissions": {"admission_id": "str", "patient_id": "str", "admitted": _TIME, "discharged": _TIME},
+    "icu_stays": {"admission_id": "str", "entered": _TIME, "left": _TIME},
+    "procedures": {"admission_id": "str", "code": "category"},
+    "drugs": {"admission_id": "str", "started": _TIME, "name": "category"},
+}
+
+
+def is_own(files: Files, settings: RecordFiles) -> bool:
+    mapped = any(getattr(settings, table) for table in OWN_COLUMNS)
+    return mapped or (not files.find("diagnoses_icd") and files.find("diagnoses") is not None)
+
+
+def read_own(files: Files, settings: RecordFiles) -> Raw:
+    found = {table: find(files, settings, table) for table in OWN_COLUMNS}
+    ids: dict[str, pa.Array] = {}
+
+    def table(name: str, *needed: str, key: str | None = None) -> pd.DataFrame:
+        """With each id as its row among the patients or the admissions, which are in order of id."""
+        file = found[name]
+        rows = read_own_table(file, settings, name, needed) if file else empty(**_ABSENT[name])
+        if key:
+            rows = one_row_each(rows, key, file, key).sort_values(key, ignore_index=True) if file else rows
+            ids[key] = pa.array(rows[key])
+        for column in [column for column in ids if column in rows]:
+            places = _places(rows.pop(column), ids[column], file)
+            rows[column.removesuffix("_id")] = places
+        return rows
+
+    patients = table("patients", key="patient_id")
+    stays = _stays(table("admissions", key="admission_id"), patients)
+    diagnoses = table("diagnoses", *(() if found["admissions"] else ("patient_id", "date")))
+    if "admission" not in diagnoses and not {"patient", "date"} <= set(diagnoses):
+        raise UserError(
+            f"the diagnoses of {files.location} need a column 'admission_id', or 'patient_id' and 'date'; "
+            "give your columns' names under records.diagnoses"
+        )
+    visits, diagnoses = _visits(diagnoses, len(stays))
+    admissions = _with_patients(stays, visits, patients)
+    diagnoses = diagnoses.assign(version=_versions(diagnoses, settings, files))
+    procedures = table("procedures").assign(version=np.int8(0))
+    icu_stays, drugs = table("icu_stays"), table("drugs")
+    counts = procedures["admission"].value_counts()
+    return Raw(
+        patients=patients.assign(death=patients.get("death_date", np.datetime64("NaT", "us"))),
+        admissions=admissions.assign(
+            procedures=admissions["admission"].map(counts).fillna(0) if found["procedures"] else np.nan
+        ),
+        icu_stays=_spans(icu_stays, "entered", "left").assign(
+            known=_day_end(icu_stays["entered"]), unit=icu_stays.get("unit")
+        ),
+        diagnoses=diagnoses.filter(["admission", "code", "version", "position"]),
+        procedures=procedures[["admission", "code", "version"]],
+        drugs=drugs.assign(known=_day_end(drugs["started"]))[["admission", "known", "name"]],
+        diagnosis_titles=_titles(diagnoses),
+        procedure_titles=_titles(procedures),
+        hispanic_as_race=not ("ethnicity" in patients or "ethnicity" in stays)
+        and any("race" in rows and (rows["race"] == "hispanic").any() for rows in (patients, stays)),
+    )
+
+
+def _places(ids: pd.Series, known: pa.Array, file: File | None) -> np.ndarray:
+    """-1 for an id that is not known, and _NO_ID for none."""
+    places = pc.index_in(pa.array(ids), known)
+    if file and len(known) and ids.count() and places.null_count == len(places):
+        raise UserError(
+            f"{file.name}: no '{ids.name}' is one of those that its own table lists; use the same ids in both"
+        )
+    return np.where(ids.isna(), _NO_ID, places.fill_null(-1).to_numpy())
+
+
+def _day_end(times: pd.Series) -> pd.Series:
+    """Midnight is a date with no time, and that is known at the day's end."""
+    return times.mask(times == times.dt.normalize(), times + DAY)
+
+
+def _spans(rows: pd.DataFrame, start: str, end: str) -> pd.DataFrame:
+    """In whole days if either column has only dates, or every stay would be half a day out."""
+    times = {"start": rows[start], "end": rows[end]}
+    days = {name: column.dt.normalize() for name, column in times.items()}
+    undated = any(times[name].count() and times[name].equals(days[name]) for name in times)
+    return rows.drop(columns=[start, end]).assign(**days if undated else times)
+
+
+def _of_patient(patients: pd.DataFrame, column: str, rows: pd.DataFrame) -> pd.Series:
+    return pd.Series(patients[column].array.take(rows["patient"].clip(lower=-1), allow_fill=True), rows.index)
+
+
+def _stays(rows: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
+    stays = _spans(rows, "admitted", "discharged").rename(columns={"admitting_diagnosis": "reason"})
+    nothing = pd.Series(None, stays.index, dtype="str")
+    destination, elective = stays.get("destination", nothing), stays.get("elective", nothing)
+    death, closed = stays["end"].where(destination == "died"), _day_end(rows["discharged"])
+    if "death_date" in patients:
+        died = _of_patient(patients, "death_date", stays)
+        within = (died >= stays["start"].dt.normalize()) & ((died <= stays["end"]) | (died < closed))
+        death = died.clip(upper=stays["end"]).where(within, death)
+    return stays.drop(columns=["destination", "elective"], errors="ignore").assign(
+        stay=True,
+        closed=closed,
+        death=death,
+        hospice=destination == "hospice",
+        elective=(elective == "elective")
+        | (elective.isna() & stays.get("admission_type", nothing).isin(ELECTIVE)),
+    )
+
+
+def _visits(diagnoses: pd.DataFrame, first: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The visits, numbered from `first`, and the diagnoses with a visit where they have no admission."""
+    admission = (
+        np.array(diagnoses["admission"])
+        if first and "admission" in diagnoses
+        else np.full(len(diagnoses), _NO_ID)
+    )
+    days = (
+        diagnoses["date"].dt.normalize() if "date" in diagnoses else pd.Series(None, diagnoses.index, _TIME)
+    )
+    patient = diagnoses["patient"].to_numpy() if "patient" in diagnoses else np.full(len(diagnoses), _NO_ID)
+    rows = np.flatnonzero((admission == _NO_ID) & (patient >= 0) & days.notna())
+    start = days.to_numpy()[rows]
+    _, firsts, visit = np.unique(
+        moments(patient[rows], seconds(start)), return_index=True, return_inverse=True
+    )
+    admission[rows], start = first + visit, start[firsts]
+    visits = {
+        "admission": first + np.arange(len(firsts), dtype=np.int32),
+        "patient": patient[rows[firsts]],
+        "start": start,
+    }
+    facts = {"end": start, "closed": start + DAY, "stay": False, "hospice": False, "elective": False}
+    return pd.DataFrame(visits | facts), diagnoses.assign(admission=admission)
+
+
+def _with_patients(stays: pd.DataFrame, visits: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
+    """What an admission does not say of the patient, the table of patients may."""
+    rows = pd.concat([stays, visits], ignore_index=True)
+    for column in [column for column in ("sex", "race", "ethnicity", "site") if column in patients]:
+        usual = _of_patient(patients, column, rows)
+        rows[column] = rows[column].astype("str").fillna(usual.astype("str")) if column in rows else usual
+    age = rows.get("age", pd.Series(np.nan, rows.index))
+    if "birth_date" in patients:
+        age = age.fillna(years_between(_of_patient(patients, "birth_date", rows), rows["start"]))
+    if "birth_year" in patients:
+        age = age.fillna(rows["start"].dt.year - _of_patient(patients, "birth_year", rows))
+    if "age" in patients:
+        age = age.fillna(_of_patient(patients, "age", rows))
+    return rows.assign(age=age, age_group=age_group(age, age), dated=True, donor=False)
+
+
+def _versions(diagnoses: pd.DataFrame, settings: RecordFiles, files: Files) -> np.ndarray:
+    """By the column, or the setting, or else the code: ICD-9 starts with a digit, and V and E are in both."""
+    versions = np.full(len(diagnoses), int(settings.icd or 0), np.int8)
+    for version in (9, 10) if "version" in diagnoses else ():
+        versions[diagnoses["version"] == str(version)] = version
+    codes = diagnoses["code"].cat
+    unsaid = (versions == 0) & (codes.codes >= 0).to_numpy()
+    by_code = [9 if code[:1].isdigit() else 0 if code[:1] in "VE" else 10 for code in codes.categories]
+    versions[unsaid] = np.array(by_code, np.int8)[codes.codes[unsaid]]
+    if (unsaid := unsaid & (versions == 0)).any():
+        others = [version for version in (9, 10) if (versions == version).any()]
+        if len(others) != 1:
+            raise UserError(
+                f"the diagnoses of {files.location} have V or E codes that may be ICD-9 or ICD-10; "
+                "set records.icd to 9 or 10, or name a column as records.diagnoses.version"
+            )
+        versions[unsaid] = others[0]
+    return versions
+
+
+def _titles(rows: pd.DataFrame) -> pd.DataFrame:
+    """A code's most frequent title comes first."""
+    if "title" not in rows:
+        return empty(code="str", version="int8", title="str")
+    titles = rows.groupby(["code", "version", "title"]).size().reset_index(name="uses")
+    titles = titles.astype({"code": "str", "title": "str"})
+    return titles.sort_values(["uses", "title"], ascending=[False, True]).drop(columns="uses")

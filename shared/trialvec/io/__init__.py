@@ -1,0 +1,1 @@
+"""Reading users' files, and writing files that are safe for them to open."""

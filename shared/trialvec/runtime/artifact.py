@@ -1,0 +1,89 @@
+"""Reading what a finished task left in the store."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from trialvec.runtime.errors import Failure, UserError
+from trialvec.runtime.store import Store, record_name
+from trialvec.runtime.task import Record, readable
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from trialvec.study.tables import Table
+
+SUMMARY = "summary.json"
+PROVENANCE, RESOLVED = "provenance.json", "resolved-experiment.yaml"  # of a report
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Artifact:
+    """Equal for equal tasks, so that a job can keep what it builds from one with `lru_cache`."""
+
+    def __init__(self, store: Store, task_id: str, scratch: Path) -> None:
+        self.id = task_id
+        self._store = store
+        self._scratch = scratch
+        self._paths: dict[str, Path] = {}
+        found = store.read(record_name(task_id))
+        if found is None:
+            raise Failure(f"task {task_id} has not finished in {store.location}; run the experiment again")
+        try:
+            self.record = Record.model_validate_json(found)
+        except ValidationError:
+            raise self._damaged("completion record") from None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Artifact) and self.id == other.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def path(self, name: str) -> Path:
+        """A local path to one of its files, which is checked against its hash. The path may lack the name."""
+        if name not in self._paths:
+            expected = self.record.files[name]
+            path = self._store.fetch(f"{self.record.prefix}/{name}", self._scratch)
+            if not path.exists() or sha256(path) != expected:
+                raise self._damaged(name)
+            self._paths[name] = path
+        return self._paths[name]
+
+    def table(self, table: "Table", columns: list[str] | None = None) -> "pd.DataFrame":
+        import pyarrow.parquet  # the command line reads artifacts too, and must start quickly
+
+        with pyarrow.parquet.ParquetFile(self.path(f"{table.name}.parquet")) as file:
+            version = int(file.metadata.metadata[b"trialvec"].split()[-1])
+            readable(version, table.version, f"the table {table.name} of {self.id}")
+            return file.read(columns).to_pandas()
+
+    def batches(self, table: "Table") -> Iterator["pd.DataFrame"]:
+        import pyarrow.parquet
+
+        with pyarrow.parquet.ParquetFile(self.path(f"{table.name}.parquet")) as file:
+            for group in range(file.num_row_groups):
+                yield file.read_row_group(group).to_pandas()
+
+    def array(self, name: str) -> "np.ndarray":
+        import numpy as np
+
+        return np.load(self.path(name), allow_pickle=False)
+
+    def summary(self) -> dict[str, Any]:
+        return json.loads(self.path(SUMMARY).read_bytes())
+
+    def _damaged(self, name: str) -> Failure:
+        self._store.delete(record_name(self.id))
+        return UserError(
+            f"{name} of task {self.id} is damaged in {self._store.location}; run again to redo it"
+        )

@@ -1,0 +1,120 @@
+"""The store on S3. Endpoint and credentials come from the usual AWS variables and files."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import boto3
+from boto3.exceptions import Boto3Error
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
+
+from trialvec.runtime.errors import Failure, Outage, UserError
+from trialvec.runtime.store import SCRATCH_PREFIX, Store
+
+ABSENT = {"NoSuchKey", "404"}
+REFUSED = {"AccessDenied", "403", "InvalidAccessKeyId", "SignatureDoesNotMatch", "NoSuchBucket"}
+
+
+class S3Store(Store):
+    def __init__(self, location: str) -> None:
+        self.location = location.rstrip("/")
+        self.bucket, _, self.prefix = self.location.removeprefix("s3://").partition("/")
+        # A server that is gone is given up on within 15 seconds, and one that is silent within two minutes.
+        attempts = {} if "AWS_MAX_ATTEMPTS" in os.environ else {"total_max_attempts": 5}
+        config = Config(
+            retries={"mode": "standard"} | attempts,
+            connect_timeout=5,
+            read_timeout=20,
+            max_pool_connections=32,
+        )
+        with self._errors():
+            self.client = boto3.Session().client("s3", config=config)
+
+    def sizes(self, prefix: str) -> dict[str, int]:
+        return self._listed(prefix, "Size")
+
+    def etags(self, prefix: str) -> dict[str, str]:
+        """The ETag of every object under the folder `prefix`, by its name relative to it."""
+        return self._listed(prefix, "ETag")
+
+    def _listed(self, prefix: str, fact: str) -> dict[str, Any]:
+        folder = f"{self._key(prefix)}/".lstrip("/")
+        with self._errors():
+            pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=folder)
+            return {
+                found["Key"].removeprefix(folder): found[fact]
+                for page in pages
+                for found in page.get("Contents", ())
+                if not found["Key"].endswith("/")
+            }
+
+    def etag(self, name: str) -> str | None:
+        with self._errors(ignore=ABSENT):
+            return self.client.head_object(**self._object(name))["ETag"]
+        return None
+
+    def read(self, name: str) -> bytes | None:
+        with self._errors(ignore=ABSENT):
+            return self.client.get_object(**self._object(name))["Body"].read()
+        return None
+
+    def create(self, name: str, data: bytes) -> bool:
+        # S3 answers 409 while another conditional write is under way, which may yet fail.
+        for _ in range(5):
+            with self._errors(ignore={"PreconditionFailed", "ConditionalRequestConflict"}):
+                self.client.put_object(**self._object(name), Body=data, IfNoneMatch="*")
+                return True
+            if (found := self.read(name)) is not None:
+                return found == data  # a retry after a lost reply meets its own write
+        raise Failure(f"{self.location}: could not create {name}")
+
+    def put(self, name: str, path: Path) -> None:
+        with self._errors(), path.open("rb") as file:  # `upload_file` would hide a refusal's code
+            self.client.upload_fileobj(file, **self._object(name))
+
+    def fetch(self, name: str, scratch: Path) -> Path:
+        path = scratch / uuid4().hex
+        with self._errors(ignore=ABSENT):
+            self.client.download_file(Filename=str(path), **self._object(name))
+        return path
+
+    def delete(self, name: str) -> None:
+        with self._errors():
+            for each in [name, *(f"{name}/{inner}" for inner in self.names(name))]:
+                self.client.delete_object(**self._object(each))
+
+    def scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
+
+    def _key(self, name: str) -> str:
+        return f"{self.prefix}/{name}".strip("/")
+
+    def _object(self, name: str) -> dict[str, Any]:
+        return {"Bucket": self.bucket, "Key": self._key(name)}
+
+    @contextmanager
+    def _errors(self, ignore: Iterable[str] = ()) -> Iterator[None]:
+        try:
+            yield
+        except ClientError as error:
+            code = error.response["Error"]["Code"]
+            if code in REFUSED:
+                raise UserError(
+                    f"{self.location}: {code} in {error.operation_name}; check the bucket and the credentials"
+                ) from None
+            if code not in ignore:
+                raise Failure(f"{self.location}: {error}") from None
+        except NoCredentialsError:
+            raise UserError(
+                f"{self.location}: there are no AWS credentials; set AWS_ACCESS_KEY_ID and "
+                "AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or for pods the chart's store.existingSecret"
+            ) from None
+        except ParamValidationError as error:
+            raise UserError(f"{self.location}: {error}; check the address and the AWS settings") from None
+        except (BotoCoreError, Boto3Error) as error:
+            raise Outage(f"{self.location} cannot be reached ({error}); run again when it can") from None

@@ -1,0 +1,121 @@
+"""Named sources, from the experiment to the report."""
+
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+
+from tests.support.product import sets, trialvec
+from tests.support.services import number, paper, real_papers, real_studies, serving
+from tests.support.study import finished, small_experiment
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.code import installed_version
+from trialvec.runtime.errors import UserError
+from trialvec.runtime.store import FolderStore
+from trialvec.study.downloads import Download
+from trialvec.study.tables import LINKS
+from trialvec_workflows.plan.experiments import load
+from trialvec_workflows.plan.planner import plan
+from trialvec_workflows.plan.resolve import resolve
+
+
+@pytest.fixture
+def services():
+    with serving() as found:
+        yield found
+
+
+@pytest.fixture
+def downloads(tmp_path, services):
+    def downloads(name, *options, refresh=False, version_of=installed_version):
+        study = load(name, [f"urls={json.dumps(services.urls)}", "arms=neutral", *options])
+        tasks = plan(study, resolve(study, FolderStore(tmp_path / "store"), version_of, refresh)).tasks
+        found = [task for task in tasks.values() if task.stage == "download"]
+        return {task.settings["source"]["name"]: task for task in found}
+
+    yield downloads
+    assert not services.requests, "planning needs no network"
+
+
+def test_what_experiments_download_and_that_a_path_replaces_it(downloads, tmp_path):
+    (tmp_path / "own.csv").write_text("own")
+    own = {
+        role: f"{role}.path={tmp_path}/own.csv" for role in ("trials", "documents", "records", "vocabulary")
+    }
+
+    assert set(downloads("open-race")) == {"registry", "uci-diabetes", "icd9-titles"}
+    assert set(downloads("open-race", own["records"], own["trials"])) == {"registry", "icd9-titles"}
+    assert set(downloads("open-race", *own.values())) == set(downloads("demo")) == set()
+    assert set(downloads("race-fasttext", own["records"])) == {"registry", "pubmed"}
+    assert set(downloads("race-fasttext", own["records"], own["documents"])) == {"registry"}
+    assert "icd9-titles" in downloads("race-fasttext", "records.source=UCI-diabetes")
+    assert set(downloads("audit")) == {"registry", "pubmed", "terminologies"}
+    assert set(downloads("open-gender")) == {"registry", "uci-diabetes", "terminologies"}
+    assert set(downloads("gender", own["records"])) == {"registry", "pubmed", "terminologies"}
+
+
+def test_a_snapshot_outlasts_upgrades_until_it_is_refreshed(downloads, tmp_path):
+    def day(task):
+        return Download(**task.settings["source"]).day
+
+    first = downloads("open-race")
+    assert day(first["registry"]) == datetime.now(UTC).date()
+    store, folder = (
+        FolderStore(tmp_path / "store"),
+        Download(**first["registry"].settings["source"]).snapshots,
+    )
+    for earlier, task in {"2023-12-31": "finished", "2024-05-06": "broken", "2025-01-01": "cleaned"}.items():
+        store.create(f"{folder}/{earlier}", f"download/{task}".encode())
+    store.create("done/download/finished.json", b"{}")
+    store.create("checkpoints/download/broken/registry/0", b"page")
+
+    kept = downloads("open-race")
+    assert day(kept["registry"]) == date(2024, 5, 6)
+    assert kept["registry"].key != first["registry"].key
+    assert kept["uci-diabetes"] == first["uci-diabetes"]
+    assert downloads("open-race", version_of=lambda library: "99") == kept
+    assert downloads("open-race", refresh=True) == first
+
+
+def test_an_address_may_hold_no_secret():
+    with pytest.raises(UserError, match=r"urls\.pubmed: write https://HOST/PATH") as raised:
+        load("demo", ["urls.pubmed=https://me:secret@127.0.0.1/eutils"])
+    assert "secret" not in str(raised.value)
+
+
+def test_a_study_on_the_live_sources(services, data, tmp_path, monkeypatch):
+    monkeypatch.setenv("NCBI_API_KEY", "a-made-up-key")
+    services.studies, services.papers = real_studies(data), real_papers(data)
+    for study in services.studies.values():
+        cited = study["protocolSection"].get("referencesModule", {}).get("references", ())
+        services.papers |= {found["pmid"]: paper(found["pmid"]) for found in cited if "pmid" in found}
+    trial = services.studies["NCT02210780"]
+    kinds = {"151222": "RESULT", "9500320": "RESULT", "11618220": "BACKGROUND"}  # the second is retracted
+    references = [{"pmid": pmid, "type": kind} for pmid, kind in kinds.items()]
+    trial["protocolSection"]["referencesModule"] = {"references": references}
+    services.papers["5"] = paper("5", number(trial))
+    keys = sets(trials__source="registry", documents__source="pubmed", urls=json.dumps(services.urls))
+    command = (
+        "run",
+        small_experiment(tmp_path),
+        *keys,
+        *sets(arms="neutral", seeds__embedding=1),
+        "--workers=1",
+    )
+
+    trialvec(*command, "--out=out", cwd=tmp_path)
+
+    store, today = tmp_path / ".trialvec", str(datetime.now(UTC).date())
+    (literature,) = (task for task in finished(store) if task.startswith("literature/"))
+    links = Artifact(FolderStore(store), literature, tmp_path).table(LINKS)
+    assert set(links.query("nct_id == 'NCT02210780'")["doc_id"]) == {"151222", "5"}
+    assert f"from the registry on {today}" in (tmp_path / "out" / "report.html").read_text()
+    provenance = json.loads((tmp_path / "out" / "provenance.json").read_text())
+    assert (provenance["simulated"], provenance["data"]["documents"]["day"]) == (["records"], today)
+    assert [path.name for path in store.glob("snapshots/*/*")] == [today, today]
+    assert not [
+        path for path in tmp_path.rglob("*.*") if path.is_file() and b"made-up-key" in path.read_bytes()
+    ]
+    services.requests.clear()
+    assert "0 to run" in trialvec(*command, cwd=tmp_path).stdout
+    assert not services.requests

@@ -1,0 +1,53 @@
+"""Shows a study's patients, events and documents as soon as they are known, which is before training."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.store import Store
+from trialvec.runtime.task import Plan, Task
+from trialvec.settings.experiment import Experiment
+from trialvec_workflows.commands import terminal
+
+
+def needed(plan: Plan, todo: list[Task]) -> list[Task]:
+    """Those of `todo` that the counts wait for."""
+    wanted: set[str] = set()
+    for report in studies(plan):
+        wanted.update(*(report.settings["parts"][kind].values() for kind in ("cohorts", "weighted")))
+    for task in reversed(plan.tasks.values()):
+        if task.id in wanted:
+            wanted |= task.waits_for
+    return [task for task in todo if task.id in wanted]
+
+
+def show(plan: Plan, store: Store) -> None:
+    from trialvec_jobs.report.headcount import headcount  # pandas is slow to import
+    from trialvec_jobs.report.parts import Parts
+
+    with store.scratch() as scratch:
+        artifact = partial(Artifact, store, scratch=Path(scratch))
+        for report in studies(plan):
+            experiment, parts = Experiment(**report.settings["experiment"]), Parts(**report.settings["parts"])
+            terminal.show_summary(headcount(artifact, experiment, parts))
+
+
+def shown_when_known(
+    plan: Plan, store: Store, todo: list[Task], on_done: Callable[[Task], None]
+) -> Callable[[Task], None]:
+    """`on_done`, which also shows the counts after the last task that they need, if any is left to run."""
+    waiting = {task.id for task in needed(plan, todo)}
+
+    def also_show(task: Task) -> None:
+        on_done(task)
+        if waiting == {task.id}:
+            show(plan, store)
+        waiting.discard(task.id)
+
+    return also_show
+
+
+def studies(plan: Plan) -> list[Task]:
+    reports = [plan.tasks[report] for report in plan.reports.values()]
+    return [report for report in reports if report.settings["experiment"]["outcomes"]]

@@ -1,0 +1,74 @@
+"""How many workers this machine's memory has room for."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.stages import STAGES
+from trialvec.runtime.store import Store
+from trialvec.runtime.task import Plan, Task
+
+GB = 10**9
+IDLE, IDLE_WITH_BERT = 1.5 * GB, 4 * GB  # the libraries, and a model in training
+BERT_WIDTH = 768
+FIELDS, PLAIN_COLUMNS = 4, 50
+COPIES = 2.5  # of a feature matrix in float64, while the hungriest estimator fits
+CGROUPS = Path("/sys/fs/cgroup")
+
+
+def sources_first(todo: list[Task]) -> list[list[Task]]:
+    """The tasks of the stages up to `records`, and then the rest."""
+    early = list(STAGES)[: list(STAGES).index("records") + 1]
+    parts = [task for task in todo if task.stage in early], [task for task in todo if task.stage not in early]
+    return [part for part in parts if part]
+
+
+def workers(plan: Plan, store: Store, cores: int, free: int) -> int:
+    each = needed(plan, _admissions(plan, store))
+    count = max(1, min(cores, int(free // each)))
+    if count < cores:
+        print(
+            f"Using {count} of {cores} cores: a worker may take {each / GB:.1f} GB, "
+            f"and {free / GB:.1f} GB are free. --workers overrides this.",
+            flush=True,
+        )
+    return count
+
+
+def needed(plan: Plan, admissions: int) -> float:
+    """The bytes that one worker may take, with an example for every admission."""
+    widths = [
+        BERT_WIDTH if STAGES[task.stage].gpu else task.settings["settings"]["dimensions"]
+        for task in plan.tasks.values()
+        if STAGES[task.stage].gpu or task.stage == "wordvec-train"
+    ]
+    # An intersection of groups may have a model for each part, with their vectors side by side.
+    parts = max(sum(role.startswith("model") for role in task.inputs) for task in plan.tasks.values()) or 1
+    matrix = admissions * (FIELDS * parts * max(widths, default=0) + PLAIN_COLUMNS) * 8
+    return (IDLE_WITH_BERT if "bert" in plan.code else IDLE) + COPIES * matrix
+
+
+def available() -> int:
+    """The machine's free memory, or less where a container or a batch job sets a limit."""
+    import psutil  # no image has it, since a pod is told its size
+
+    limits = [path.read_text().strip() for path in _limit_files() if path.exists()]
+    return min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit.isdigit())])
+
+
+def _limit_files() -> list[Path]:
+    """Of this process's control groups and those above them, in both versions of cgroups."""
+    own, files = Path("/proc/self/cgroup"), []
+    for line in own.read_text().splitlines() if own.exists() else ():
+        _, kind, group = line.split(":", 2)
+        if name := {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(kind):
+            inner = Path(group.lstrip("/"))
+            files += [CGROUPS / kind / folder / name for folder in (inner, *inner.parents)]
+    return files
+
+
+def _admissions(plan: Plan, store: Store) -> int:
+    """Of the largest records that have been read so far."""
+    read = {task.id for task in plan.tasks.values() if task.stage == "records"} & store.finished()
+    with TemporaryDirectory() as scratch:
+        return max((Artifact(store, task, Path(scratch)).summary()["admissions"] for task in read), default=0)

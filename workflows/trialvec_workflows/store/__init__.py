@@ -1,0 +1,1 @@
+"""The runs in a store: keeping, fetching and cleaning them."""

@@ -1,0 +1,153 @@
+"""What a store holds, and removing what no kept run needs.
+
+Only names of the shapes below are ever removed, so that a user's own files beside a store are safe.
+Remembered hashes, pins, audits and snapshots' days are a few bytes each, and stay.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from trialvec.runtime.errors import UserError, suggestion
+from trialvec.runtime.store import SCRATCH_PREFIX, Store, record_name
+from trialvec.runtime.task import Record
+from trialvec_workflows.store import runs
+
+FINISHED, STOPPED, OPEN = "finished", "stopped", "may be running"
+
+_TASK = r"(?P<task>[a-z][\w-]*/[0-9a-f]{32})"
+# A piece is what is removed as one. They are in the order of removal: nothing is left that points at
+# what has gone, so a cleaning that is cut short leaves a sound store.
+PIECES = {
+    "plans": re.compile(r"(?P<piece>runs/(?P<run>[^/]+))/"),
+    "completion records": re.compile(rf"(?P<piece>done/{_TASK}\.json)$"),
+    "artifacts": re.compile(rf"(?P<piece>artifacts/{_TASK}/[0-9a-f]{{32}})/"),
+    "checkpoints": re.compile(rf"(?P<piece>checkpoints/{_TASK})/"),
+    "scratch": re.compile(rf"(?P<piece>scratch/{SCRATCH_PREFIX}\w+)/"),
+    "start times": re.compile(r"(?P<piece>started/\d{8}T\d{12}_(?P<run>[^/]+))$"),
+}
+
+
+class Run(NamedTuple):
+    name: str
+    experiment: str
+    state: str
+    tasks: set[str]
+
+
+class Piece(NamedTuple):
+    kind: str  # a key of PIECES, or "other"
+    name: str
+    owner: str  # a task's id or a run's name
+    size: int
+
+
+def check_is_store(store: Store) -> None:
+    if not runs.starts(store):
+        raise UserError(f"{store.location} is no trialvec store, or holds no run; set --store")
+
+
+def read_runs(store: Store, stopped: Collection[str] = ()) -> list[Run]:
+    """The latest first. An unfinished run may be running, unless it says otherwise or is in `stopped`."""
+    finished, found = store.finished(), []
+    for name in reversed(runs.starts(store)):
+        if plan := runs.plan_of(store, name):
+            ended = name in stopped or store.read(runs.ended_name(name)) is not None
+            state = FINISHED if plan.tasks.keys() <= finished else STOPPED if ended else OPEN
+            tasks = set(plan.tasks).union(*(task.waits_for for task in plan.tasks.values()))
+            found.append(Run(name, plan.name, state, tasks))
+    return found
+
+
+def read_pieces(store: Store) -> list[Piece]:
+    sizes = Counter[tuple[str, str, str]]()
+    for name, size in store.sizes("").items():
+        for kind, shape in PIECES.items():
+            if found := shape.match(name):
+                owners = found.groupdict()
+                sizes[kind, found["piece"], owners.get("task") or owners.get("run") or ""] += size
+                break
+        else:
+            sizes["other", "", ""] += size
+    return [Piece(*piece, size) for piece, size in sizes.items()]
+
+
+def dropped(found: list[Run], keep: int | None, drop: Collection[str]) -> set[str]:
+    """The runs that are named, and those before the `keep` latest finished ones of their experiment."""
+    names, later = set(drop), Counter[str]()
+    for run in found:
+        if run.name in drop and run.state == OPEN:
+            raise UserError(f"run {run.name} may be running; if it is not, add --stopped {run.name}")
+        if keep and later[run.experiment] >= keep and run.state != OPEN:
+            names.add(run.name)
+        later[run.experiment] += run.state == FINISHED and run.name not in drop
+    return names
+
+
+def unneeded(store: Store, pieces: list[Piece], found: list[Run], gone: set[str]) -> list[Piece]:
+    """`found` must have been read before `pieces`: a run that had ended by then has written no more."""
+    needed = {task for run in found if run.name not in gone for task in run.tasks} | _latest_snapshots(store)
+    busy = {task for run in found if run.state == OPEN for task in run.tasks}
+    finished = {piece.owner for piece in pieces if piece.kind == "completion records"}
+    attempts = defaultdict(list)
+    for piece in pieces:
+        if piece.kind == "artifacts":
+            attempts[piece.owner].append(piece.name)
+
+    def is_unneeded(piece: Piece) -> bool:
+        if piece.kind in ("plans", "start times", "other"):
+            return piece.owner in gone
+        if piece.kind == "scratch":
+            return not busy
+        if piece.owner in busy or piece.owner not in needed:
+            return piece.owner not in busy
+        if piece.kind == "checkpoints":
+            return piece.owner in finished
+        if piece.kind == "artifacts":
+            return piece.owner not in finished or (len(attempts[piece.owner]) > 1 and _lost(store, piece))
+        return False
+
+    return [piece for piece in pieces if is_unneeded(piece)]
+
+
+@contextmanager
+def alone(store: Store) -> Iterator[None]:
+    """No run starts meanwhile, since it would count on finished work that is about to go."""
+    store.create(runs.CLEANING, b"")
+    try:
+        yield
+    finally:
+        store.delete(runs.CLEANING)
+
+
+def remove(store: Store, pieces: list[Piece]) -> None:
+    with ThreadPoolExecutor(16) as pool:
+        for kind in PIECES:
+            list(pool.map(store.delete, [piece.name for piece in pieces if piece.kind == kind]))
+
+
+def _latest_snapshots(store: Store) -> set[str]:
+    """The downloads that the next run will read. A live source cannot give that day's records again."""
+    latest = {name.partition("/")[0]: name for name in sorted(store.names("snapshots"))}
+    return {(store.read(f"snapshots/{name}") or b"").decode() for name in latest.values()}
+
+
+def _lost(store: Store, attempt: Piece) -> bool:
+    """Whether its task's completion record names another attempt."""
+    with suppress(ValidationError):
+        return (
+            Record.model_validate_json(store.read(record_name(attempt.owner)) or b"").prefix != attempt.name
+        )
+    return False
+
+
+def check_known(names: Collection[str], found: list[Run]) -> None:
+    known = [run.name for run in found]
+    for name in names:
+        if name not in known:
+            raise UserError(f"the store holds no run '{name}'; {suggestion(name, known[:10])}")
