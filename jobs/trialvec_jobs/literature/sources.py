@@ -10,24 +10,26 @@ from trialvec_jobs.literature import pubmed, registry, tables
 from trialvec_jobs.literature.document import Deletion, Document, Wanted
 
 
-class Source(NamedTuple):
+class ReadDocuments(NamedTuple):
     kind: str
     records: Iterator[Document | Deletion]  # in the order in which they apply
     notes: Sequence[str] = ()  # complete once the records have been read
 
 
-def read(files: Files, wanted: Wanted, *, linked_elsewhere: bool) -> Source:
+def read(files: Files, wanted: Wanted, *, linked_elsewhere: bool) -> ReadDocuments:
     if not files.find("documents"):
         if xml := [file for file in files.all if file.suffix == ".xml"]:
             return _pubmed(xml, wanted)
         if found := study_files(files):
             note = "The documents are the registry's descriptions of the trials, not abstracts of papers."
-            return Source("ClinicalTrials.gov API v2", read_studies(found, registry.document_of), (note,))
+            return ReadDocuments(
+                "ClinicalTrials.gov API v2", read_studies(found, registry.document_of), (note,)
+            )
     file = files.table("documents", "PubMed XML or API v2 JSON")
-    return Source("plain table", tables.read_documents(file, linked_elsewhere))
+    return ReadDocuments("plain table", tables.read_documents(file, linked_elsewhere))
 
 
-def _pubmed(xml: list[File], wanted: Wanted) -> Source:
+def _pubmed(xml: list[File], wanted: Wanted) -> ReadDocuments:
     """PubMed numbers its update files on from its baseline files, so names give the order, not folders."""
     notes: list[str] = []
 
@@ -44,4 +46,4 @@ def _pubmed(xml: list[File], wanted: Wanted) -> Source:
         if others:
             notes.append(f"{others} of {len(xml)} XML files hold no PubMed records and were not read.")
 
-    return Source("PubMed XML", records(), notes)
+    return ReadDocuments("PubMed XML", records(), notes)

@@ -10,18 +10,18 @@ from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.trial import Trial
 
 
-class Source(NamedTuple):
+class ReadTrials(NamedTuple):
     kind: str
     trials: Iterator[Trial]
     notes: tuple[str, ...] = ()
 
 
-def read(files: Files, labels: Labels) -> Source:
+def read(files: Files, labels: Labels) -> ReadTrials:
     if files.find("baseline_measurements") or (len(files.all) > 1 and files.find("studies")):
-        return Source("AACT", aact.read(files, labels))
+        return ReadTrials("AACT", aact.read(files, labels))
     if not files.find("enrolment") and (found := study_files(files)):
-        return Source("ClinicalTrials.gov API v2", api.read(found, labels))
+        return ReadTrials("ClinicalTrials.gov API v2", api.read(found, labels))
     note = "A plain table has no study type, status or date, so trials were not filtered by them."
-    return Source(
+    return ReadTrials(
         "plain table", table.read(files.table("enrolment", "AACT's tables or API v2 JSON"), labels), (note,)
     )

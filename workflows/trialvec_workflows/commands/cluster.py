@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from trialvec.runtime.errors import Failure, TaskFailed, UserError, suggestion
-from trialvec_workflows.commands.options import Exp, Namespace, Refresh, ReleaseName, Run, Sets
+from trialvec_workflows.commands.options import Exp, Namespace, Refresh, ReleaseName, RunName, Sets
 
 if TYPE_CHECKING:
     from trialvec_workflows.cluster.release import Release
@@ -71,7 +71,7 @@ def submit(
 
 
 def status(
-    run: Run = None, watch: Watch = False, namespace: Namespace = None, release_name: ReleaseName = None
+    run: RunName = None, watch: Watch = False, namespace: Namespace = None, release_name: ReleaseName = None
 ) -> None:
     """Show a submitted run's pods per stage. Says why any failed or do not start."""
     release = _release(namespace, release_name)
@@ -79,7 +79,7 @@ def status(
 
 
 def logs(
-    run: Run = None,
+    run: RunName = None,
     stage: Annotated[str | None, Option(help="Only the pods of this stage.")] = None,
     failed: Annotated[bool, Option("--failed", help="Only the pods that failed.")] = False,
     tail: Annotated[int, Option(min=1, help="The last lines to show of each pod.")] = 200,
@@ -111,7 +111,7 @@ def logs(
             print(f"no log: {failure}")
 
 
-def stop(run: Run = None, namespace: Namespace = None, release_name: ReleaseName = None) -> None:
+def stop(run: RunName = None, namespace: Namespace = None, release_name: ReleaseName = None) -> None:
     """Stop a submitted run. Its finished work is kept, and submitting again goes on from there."""
     from trialvec_workflows.cluster.progress import progress
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from typer import Option
 
 from trialvec_workflows.commands.finding import find_run
-from trialvec_workflows.commands.options import Namespace, ReleaseName, Run, StoreOfRun
+from trialvec_workflows.commands.options import Namespace, ReleaseName, RunName, StoreOfRun
 
 
 def export(
-    run: Run = None,
+    run: RunName = None,
     store_at: StoreOfRun = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: out/EXP/embeddings.")] = None,
     namespace: Namespace = None,

@@ -12,9 +12,9 @@ from trialvec_workflows.commands.options import DEFAULT_STORE, STORE_VARIABLE
 if TYPE_CHECKING:
     from trialvec.runtime.store import Store
     from trialvec_workflows.cluster.release import Release
-    from trialvec_workflows.store.runs import Run
+    from trialvec_workflows.store.runs import SavedRun
 
-Found = tuple["Store", "Run"]
+Found = tuple["Store", "SavedRun"]
 
 
 def find_store(store_at: str | None, namespace: str | None, name: str | None) -> tuple["Store", set[str]]:

@@ -9,7 +9,7 @@ DEFAULT_STORE = ".trialvec"
 STORE_VARIABLE = "TRIALVEC_STORE"
 
 Exp = Annotated[str, Argument(metavar="EXP", help="A named experiment, or the path of a YAML file.")]
-Run = Annotated[str | None, Argument(help="A run or an experiment, by name. Default: the latest run.")]
+RunName = Annotated[str | None, Argument(help="A run or an experiment, by name. Default: the latest run.")]
 Sets = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the experiment. Repeatable.")
 ]

@@ -12,7 +12,7 @@ from trialvec_workflows.commands.options import (
     Out,
     Refresh,
     ReleaseName,
-    Run,
+    RunName,
     Sets,
     StoreAt,
     StoreOfRun,
@@ -100,7 +100,7 @@ def plan(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE) -> None
 
 
 def results(
-    run: Run = None,
+    run: RunName = None,
     store_at: StoreOfRun = None,
     out: Out = None,
     namespace: Namespace = None,

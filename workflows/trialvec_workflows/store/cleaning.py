@@ -33,7 +33,7 @@ PIECES = {
 }
 
 
-class Run(NamedTuple):
+class RunState(NamedTuple):
     name: str
     experiment: str
     state: str
@@ -52,7 +52,7 @@ def check_is_store(store: Store) -> None:
         raise UserError(f"{store.location} is no trialvec store, or holds no run; set --store")
 
 
-def read_runs(store: Store, stopped: Collection[str] = ()) -> list[Run]:
+def read_runs(store: Store, stopped: Collection[str] = ()) -> list[RunState]:
     """The latest first. An unfinished run may be running, unless it says otherwise or is in `stopped`."""
     finished, found = store.finished(), []
     for name in reversed(runs.starts(store)):
@@ -60,7 +60,7 @@ def read_runs(store: Store, stopped: Collection[str] = ()) -> list[Run]:
             ended = name in stopped or store.read(runs.ended_name(name)) is not None
             state = FINISHED if plan.tasks.keys() <= finished else STOPPED if ended else OPEN
             tasks = set(plan.tasks).union(*(task.waits_for for task in plan.tasks.values()))
-            found.append(Run(name, plan.name, state, tasks))
+            found.append(RunState(name, plan.name, state, tasks))
     return found
 
 
@@ -77,7 +77,7 @@ def read_pieces(store: Store) -> list[Piece]:
     return [Piece(*piece, size) for piece, size in sizes.items()]
 
 
-def dropped(found: list[Run], keep: int | None, drop: Collection[str]) -> set[str]:
+def dropped(found: list[RunState], keep: int | None, drop: Collection[str]) -> set[str]:
     """The runs that are named, and those before the `keep` latest finished ones of their experiment."""
     names, later = set(drop), Counter[str]()
     for run in found:
@@ -89,7 +89,7 @@ def dropped(found: list[Run], keep: int | None, drop: Collection[str]) -> set[st
     return names
 
 
-def unneeded(store: Store, pieces: list[Piece], found: list[Run], gone: set[str]) -> list[Piece]:
+def unneeded(store: Store, pieces: list[Piece], found: list[RunState], gone: set[str]) -> list[Piece]:
     """`found` must have been read before `pieces`: a run that had ended by then has written no more."""
     needed = {task for run in found if run.name not in gone for task in run.tasks} | _latest_snapshots(store)
     busy = {task for run in found if run.state == OPEN for task in run.tasks}
@@ -146,7 +146,7 @@ def _lost(store: Store, attempt: Piece) -> bool:
     return False
 
 
-def check_known(names: Collection[str], found: list[Run]) -> None:
+def check_known(names: Collection[str], found: list[RunState]) -> None:
     known = [run.name for run in found]
     for name in names:
         if name not in known:

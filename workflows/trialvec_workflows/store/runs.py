@@ -19,7 +19,7 @@ TIME = "%Y%m%dT%H%M%S%f"
 STARTED = re.compile(r"(\d{8}T\d{12})_(\w[\w.-]*)")
 
 
-class Run(NamedTuple):
+class SavedRun(NamedTuple):
     name: str
     started: datetime
     plan: Plan
@@ -88,16 +88,16 @@ def plan_of(store: Store, run: str) -> Plan | None:
         ) from None
 
 
-def latest(store: Store, run: str | None) -> Run | None:
+def latest(store: Store, run: str | None) -> SavedRun | None:
     """The run of this name, or else the latest of this experiment, or the latest of all."""
     started = starts(store)
     for name in [run] if run and run in started else reversed(started):
         if (plan := plan_of(store, name)) and plan.reports and run in (None, name, plan.name):
-            return Run(name, started[name], plan)
+            return SavedRun(name, started[name], plan)
     return None
 
 
-def find(store: Store, run: str | None) -> Run:
+def find(store: Store, run: str | None) -> SavedRun:
     if found := latest(store, run):
         return found
     if run and (names := list(starts(store))):
