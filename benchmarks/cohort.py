@@ -21,7 +21,7 @@ import pandas as pd
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.code import code_of
 from trialvec.runtime.listing import list_source
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.task import Task
 from trialvec.runtime.worker import Worker
 from trialvec.study.outcomes import OF_STAYS

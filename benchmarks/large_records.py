@@ -18,7 +18,7 @@ from cohort import in_a_process, print_row
 
 from trialvec.runtime.code import code_of
 from trialvec.runtime.listing import list_source
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.task import Task
 from trialvec.runtime.worker import Worker
 

@@ -19,8 +19,8 @@ import yaml
 
 from tests.support.s3 import serving_s3
 from trialvec.runtime.artifact import Artifact
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
-from trialvec.runtime.store import open_store
 from trialvec_workflows.bundled import CHART_VALUES
 from trialvec_workflows.cluster.packing import pack
 from trialvec_workflows.cluster.planning import plan_run
@@ -31,7 +31,7 @@ TRIALVEC = Path(sys.executable).with_name("trialvec")
 # What the first pod does, over a folder in place of S3.
 PLAN_POD = """
 import sys
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec_workflows.plan import experiments
 from trialvec_workflows.cluster.planning import plan_run
 plan_run(experiments.load("demo", sys.argv[1:]), open_store("store"), "run", "uid", refresh=False)

@@ -13,7 +13,7 @@ from benchmarks.study import inputs, stock
 from benchmarks.study.comparing import one_fit
 from benchmarks.study.product import Product
 from benchmarks.study.sheet import times
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.worker import Worker
 from trialvec.study.estimators import FAST, STOCK
 from trialvec_jobs.fit import estimator as estimators

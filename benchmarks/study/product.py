@@ -9,7 +9,8 @@ import yaml
 from benchmarks.study.inputs import TRIALVEC
 from benchmarks.study.watch import Watched
 from trialvec.runtime.artifact import Artifact
-from trialvec.runtime.store import open_store, record_name
+from trialvec.runtime.locations import open_store
+from trialvec.runtime.store import record_name
 from trialvec.settings.embeddings import Pooling
 from trialvec.study.tables import DOCUMENTS, EXAMPLES, PREDICTIONS, REPEATS
 from trialvec_jobs.fit.entry import _fold

@@ -10,7 +10,8 @@ from tests.support.product import refusal, trialvec
 from tests.support.running import held, start
 from tests.support.study import finished
 from tests.support.trouble import fill, relay, small_disk
-from trialvec.runtime.store import FolderStore, open_store
+from trialvec.runtime.locations import open_store
+from trialvec.runtime.store import FolderStore
 
 
 def cause(run, status):

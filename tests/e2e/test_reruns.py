@@ -13,7 +13,7 @@ import pytest
 from tests.support.product import TRIALVEC, refusal, sets, trialvec
 from tests.support.study import finished, small_experiment
 from trialvec.results import tables
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 
 EXPERIMENT = """
 outcomes: [los, readmission]

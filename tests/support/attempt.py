@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from trialvec.runtime.code import code_of
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.task import Task
 from trialvec.runtime.worker import Worker
 from trialvec_jobs.simulate import entry

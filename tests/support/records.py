@@ -12,7 +12,7 @@ import pandas as pd
 from tests.support.product import files_at
 from trialvec.runtime.code import code_of
 from trialvec.runtime.listing import list_source
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.task import Task
 from trialvec.runtime.worker import Worker
 from trialvec.settings.records import Cohort, RecordFiles

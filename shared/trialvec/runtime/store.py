@@ -14,14 +14,6 @@ from trialvec.runtime.errors import UserError
 SCRATCH_PREFIX = "trialvec-"
 
 
-def open_store(location: str) -> "Store":
-    if location.startswith("s3://"):
-        from trialvec.runtime.s3 import S3Store  # boto3 is slow to import
-
-        return S3Store(location)
-    return FolderStore(location)
-
-
 def record_name(task_id: str) -> str:
     return f"done/{task_id}.json"
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 from trialvec_jobs.bert.checkpoints import Checkpoint, Checkpoints
 
 FOLDER = "checkpoints/bert-mlm/key"

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.product import files_at
 from trialvec.runtime.errors import UserError
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 
 
 def folder(top, *names):

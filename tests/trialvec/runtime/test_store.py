@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.needs import program
 from trialvec.runtime.errors import UserError
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 
 
 @pytest.fixture(params=["folder", "s3"])

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.attempt import SIZES, TASK
 from trialvec.runtime.artifact import Artifact
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 
 
 @pytest.fixture(params=["folder", "s3"])

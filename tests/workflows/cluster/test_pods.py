@@ -9,8 +9,9 @@ import yaml
 from tests.support.needs import free_port
 from tests.support.product import trialvec
 from trialvec.runtime.errors import Failure, UserError
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
-from trialvec.runtime.store import open_store, record_name
+from trialvec.runtime.store import record_name
 from trialvec.runtime.task import Plan
 from trialvec_workflows.bundled import EXPERIMENTS
 from trialvec_workflows.cluster import request

@@ -7,7 +7,7 @@ import pytest
 from tests.support.argo import Kubelet, main_of
 from tests.support.product import refusal, trialvec
 from tests.support.submitting import metrics, play, site_over_s3, submit
-from trialvec.runtime.store import open_store
+from trialvec.runtime.locations import open_store
 
 SMALL = ["simulate.patients=900", "simulate.trials=80", "seeds.embedding=1", "arms=none,neutral,weighted"]
 # Setting this variable runs the demos at their own size.

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from trialvec.runtime.code import installed_version
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
-from trialvec.runtime.store import open_store
 from trialvec_workflows.plan.experiments import load
 from trialvec_workflows.plan.planner import plan
 from trialvec_workflows.plan.resolve import resolve

@@ -4,7 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from trialvec.runtime.errors import Failure, UserError
-from trialvec.runtime.store import open_store, record_name
+from trialvec.runtime.locations import open_store
+from trialvec.runtime.store import record_name
 from trialvec.runtime.task import Plan, Record, Task
 from trialvec_workflows.cli import app
 from trialvec_workflows.store import cleaning, runs

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from trialvec.runtime.errors import UserError, exit_on_failure
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
-from trialvec.runtime.store import open_store
 from trialvec_workflows.cluster.shard import run_shard
 from trialvec_workflows.local import pools, runner
 

@@ -19,7 +19,7 @@ Found = tuple["Store", "SavedRun"]
 
 def find_store(store_at: str | None, namespace: str | None, name: str | None) -> tuple["Store", set[str]]:
     """The store, and where it is a release's, the runs that the cluster knows to have ended."""
-    from trialvec.runtime.store import open_store
+    from trialvec.runtime.locations import open_store
 
     if not (namespace or name):
         return open_store(store_at or os.environ.get(STORE_VARIABLE) or DEFAULT_STORE), set()
@@ -52,7 +52,7 @@ def find_run(run: str | None, store_at: str | None, namespace: str | None, relea
 
 
 def _with_later_run(run: str | None, than: datetime) -> "Release | None":
-    from trialvec.runtime.store import open_store
+    from trialvec.runtime.locations import open_store
     from trialvec_workflows.cluster.release import NotInstalled, pick
     from trialvec_workflows.store import runs
 
@@ -85,7 +85,7 @@ def _release(namespace: str | None, name: str | None) -> "Release":
 
 
 def _on_cluster(release: "Release", run: str | None) -> Found:
-    from trialvec.runtime.store import open_store
+    from trialvec.runtime.locations import open_store
     from trialvec_workflows.cluster.progress import progress
     from trialvec_workflows.cluster.release import pick
     from trialvec_workflows.cluster.workflow import parameter

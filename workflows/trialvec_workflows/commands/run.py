@@ -80,7 +80,7 @@ def count(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE, worker
 def plan(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE) -> None:
     """Show an experiment's tasks per stage. Says how many are done, and the pods that the rest take."""
     from trialvec.runtime.code import installed_version
-    from trialvec.runtime.store import open_store
+    from trialvec.runtime.locations import open_store
     from trialvec_workflows.cluster.packing import pack
     from trialvec_workflows.cluster.planning import locked_version
     from trialvec_workflows.commands import terminal
@@ -120,7 +120,7 @@ def results(
 
 
 def _plan(exp: str, sets: list[str] | None, store_at: str, refresh: bool = False) -> tuple["Store", "Plan"]:
-    from trialvec.runtime.store import open_store
+    from trialvec.runtime.locations import open_store
     from trialvec_workflows.plan import experiments, planner, resolve
 
     study, store = experiments.load(exp, sets or ()), open_store(store_at)

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, cast
 
 from trialvec.runtime.code import Code
 from trialvec.runtime.errors import Failure, TaskFailed, system_cause
+from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import GPU_PROMISED
-from trialvec.runtime.store import open_store
 from trialvec.runtime.task import Task
 
 if TYPE_CHECKING:
