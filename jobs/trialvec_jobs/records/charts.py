@@ -8,13 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io.cells import ungrouped
+from trialvec.io.columns import NUMBER, TEXT, TIME_OF_DAY, WHOLE, Columns, converted
 from trialvec.io.delimited import header
 from trialvec.io.files import File
 from trialvec.study.attrition import Attrition
 from trialvec.study.charts import VARIABLES
 from trialvec.study.records import CHARTS
-from trialvec_jobs.records.cells import NUMBER, TEXT, TIME_OF_DAY, WHOLE, Columns, converted
-from trialvec_jobs.records.spelling import ungrouped
 
 FAHRENHEIT, INCHES, POUNDS = (678, 223761), (920, 1394, 226707), (226531,)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from trialvec.io.columns import DIAGNOSIS, TEXT, read
 from trialvec.io.files import TABLE_SUFFIXES, Files
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import RecordFiles
-from trialvec_jobs.records.cells import DIAGNOSIS, TEXT, read
 from trialvec_jobs.records.raw import Raw
 from trialvec_jobs.records.readers import mimic, own, uci
 

@@ -5,10 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from trialvec.io.delimited import header
-from trialvec.io.files import Files
-from trialvec.settings.records import RecordFiles
-from trialvec_jobs.records.cells import (
+from trialvec.io.columns import (
     DAY,
     DIAGNOSIS,
     LABEL,
@@ -23,6 +20,9 @@ from trialvec_jobs.records.cells import (
     one_row_each,
     read,
 )
+from trialvec.io.delimited import header
+from trialvec.io.files import Files
+from trialvec.settings.records import RecordFiles
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.raw import Raw
 

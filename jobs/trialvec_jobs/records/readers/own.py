@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io.columns import one_row_each
 from trialvec.io.files import File, Files
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import OWN_COLUMNS, RecordFiles
 from trialvec.study.timeline import DAY, moments, seconds
-from trialvec_jobs.records.cells import one_row_each
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.raw import Raw, empty
 from trialvec_jobs.records.readers.own_tables import find, read_own_table

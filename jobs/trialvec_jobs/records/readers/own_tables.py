@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io import cells, columns
+from trialvec.io.columns import DIAGNOSIS, LABEL, NAME, NUMBER, PROCEDURE, WHOLE, Kind, by_value
 from trialvec.io.delimited import header
 from trialvec.io.files import File, Files, split_name
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import MEANINGS, OWN_COLUMNS, RecordFiles
 from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
-from trialvec_jobs.records import cells, spelling
-from trialvec_jobs.records.cells import DIAGNOSIS, LABEL, NAME, NUMBER, PROCEDURE, WHOLE, Kind, by_value
 
 NEEDED = {
     "patients": ("patient_id",),
@@ -54,20 +54,20 @@ USUAL_VALUES = {
     "9": "icd-9 icd-9-cm",
     "10": "icd-10 icd-10-cm",
 }
-UNKNOWN = (*cells.MISSING, "unknown", "u", "declined", "refused", "not reported")
+UNKNOWN = (*columns.MISSING, "unknown", "u", "declined", "refused", "not reported")
 MOST_LISTED = 20
 
 
 def _moment(texts: pa.Array, order: str | None) -> pa.Array:
     """Databases write a date such as 9999-12-31 or 1753-01-01 for none."""
-    times = spelling.times(texts, order)
+    times = cells.times(texts, order)
     years = pc.year(times)
     return pc.if_else(pc.and_(pc.greater(years, 1753), pc.less(years, 2999)), times, None)
 
 
-_ID = Kind(spelling.ids, "an id with all its digits", missing=(*cells.MISSING, "Total", "TOTAL"))
-_MOMENT = cells.DAY._replace(convert=_moment)
-_AS_WRITTEN = Kind(by_value(spelling.words), "text")
+_ID = Kind(cells.ids, "an id with all its digits", missing=(*columns.MISSING, "Total", "TOTAL"))
+_MOMENT = columns.DAY._replace(convert=_moment)
+_AS_WRITTEN = Kind(by_value(cells.words), "text")
 _KINDS = {
     **dict.fromkeys(("patient_id", "admission_id"), _ID),
     **dict.fromkeys(("birth_date", "death_date", "admitted", "discharged"), _MOMENT),
@@ -105,7 +105,7 @@ def read_own_table(file: File, settings: RecordFiles, table: str, needed: tuple[
     found = header(file, required, f"give your columns' names under records.{table}")
     kinds = _KINDS | {"code": PROCEDURE if table == "procedures" else DIAGNOSIS}
     theirs = {ours: name for ours in names if (name := found.name_of(names[ours]))}
-    rows = cells.read(
+    rows = columns.read(
         file, settings.dates, **{ours: (theirs[ours], kinds.get(ours, LABEL)) for ours in theirs}
     )
     for ours in (ours for ours in MEANINGS if ours in theirs):

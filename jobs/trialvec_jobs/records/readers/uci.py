@@ -5,10 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io.columns import LABEL, NUMBER, WHOLE, Kind, choice, one_row_each, read
 from trialvec.io.files import TABLE_SUFFIXES, Files
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import RecordFiles
-from trialvec_jobs.records.cells import LABEL, NUMBER, WHOLE, Kind, choice, one_row_each, read
 from trialvec_jobs.records.groups import age_group
 from trialvec_jobs.records.raw import Raw, empty
 

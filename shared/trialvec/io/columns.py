@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io import cells
 from trialvec.io.delimited import Column, read_batches
 from trialvec.io.files import File
 from trialvec.runtime.errors import UserError
-from trialvec_jobs.records import spelling
 
 # How MIMIC, the UCI file, R, pandas, spreadsheets and databases write a missing value.
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "None", "NULL", "null", "NaN", "nan", "NaT", "\\N")
@@ -41,41 +41,41 @@ class Ambiguous(UserError):
 def by_value(tidy: Callable[[pa.Array], pa.Array]) -> Callable[[pa.Array], pa.Array]:
     """Tidies each distinct value once, and gives a categorical column."""
 
-    def convert(cells: pa.Array) -> pa.Array:
-        encoded = cells.dictionary_encode()
+    def convert(texts: pa.Array) -> pa.Array:
+        encoded = texts.dictionary_encode()
         return tidy(encoded.dictionary).dictionary_encode().take(encoded.indices)
 
     return convert
 
 
-def _time(cells: pa.Array, order: str | None) -> pa.Array:
-    short = cells.filter(pc.less_equal(pc.binary_length(cells), len("September 30, 2180")))
+def _time(texts: pa.Array, order: str | None) -> pa.Array:
+    short = texts.filter(pc.less_equal(pc.binary_length(texts), len("September 30, 2180")))
     if pc.match_substring(short, ":").false_count:
         raise ValueError  # read as midnight, it would be known too early
-    return spelling.times(cells, order)
+    return cells.times(texts, order)
 
 
-def _day(cells: pa.Array, order: str | None) -> pa.Array:
-    return pc.floor_temporal(spelling.times(cells, order), unit="day")
+def _day(texts: pa.Array, order: str | None) -> pa.Array:
+    return pc.floor_temporal(cells.times(texts, order), unit="day")
 
 
-NUMBER = Kind(spelling.numbers, "a number")
-WHOLE = Kind(spelling.whole_numbers, "a whole number with all its digits")
+NUMBER = Kind(cells.numbers, "a number")
+WHOLE = Kind(cells.whole_numbers, "a whole number with all its digits")
 TIME_OF_DAY = Kind(_time, "a time with a four-digit year, like 2180-07-23 14:05:00", dated=True)
 DAY = Kind(_day, "a date with a four-digit year, like 2180-07-23", dated=True)
-TEXT = Kind(lambda cells: cells, "text")
-LABEL = Kind(by_value(lambda cells: pc.utf8_rtrim(pc.utf8_upper(spelling.words(cells)), ".")), "text")
-NAME = Kind(by_value(lambda cells: pc.utf8_lower(spelling.words(cells))), "text")
-DIAGNOSIS = Kind(by_value(partial(spelling.codes, before_dot=3)), "an ICD code with its leading zeros")
-PROCEDURE = DIAGNOSIS._replace(convert=by_value(partial(spelling.codes, before_dot=2)))
+TEXT = Kind(lambda texts: texts, "text")
+LABEL = Kind(by_value(lambda texts: pc.utf8_rtrim(pc.utf8_upper(cells.words(texts)), ".")), "text")
+NAME = Kind(by_value(lambda texts: pc.utf8_lower(cells.words(texts))), "text")
+DIAGNOSIS = Kind(by_value(partial(cells.codes, before_dot=3)), "an ICD code with its leading zeros")
+PROCEDURE = DIAGNOSIS._replace(convert=by_value(partial(cells.codes, before_dot=2)))
 
 
 def choice(meanings: dict[str, str | float | None]) -> Kind:
     """One of a few words, in any letter case."""
 
-    def convert(cells: pa.Array) -> pa.Array:
-        places = pc.index_in(pc.utf8_lower(cells), pa.array([word.lower() for word in meanings]))
-        if places.null_count > cells.null_count:
+    def convert(texts: pa.Array) -> pa.Array:
+        places = pc.index_in(pc.utf8_lower(texts), pa.array([word.lower() for word in meanings]))
+        if places.null_count > texts.null_count:
             raise ValueError
         return pa.array(meanings.values()).take(places)
 
@@ -88,7 +88,7 @@ def read(file: File, order: str | None, /, **columns: tuple[Column, Kind]) -> pd
         return _whole(file, order, columns).to_pandas()
     except Ambiguous:
         readings, faults = [], []
-        for tried in spelling.ORDERS:
+        for tried in cells.ORDERS:
             try:
                 readings.append(_whole(file, tried, columns))
             except BadCell as fault:
@@ -115,7 +115,7 @@ def converted(
             name = column if isinstance(column, str) else column[0]
             try:
                 typed[ours] = _convert(batch[name], kind, order)
-            except spelling.OrderUnknown:
+            except cells.OrderUnknown:
                 raise Ambiguous(
                     f"{file.name}: the dates of column '{name}' can be read day first or month first; "
                     "set records.dates to day-first or month-first"
@@ -134,11 +134,11 @@ def _whole(file: File, order: str | None, columns: Columns) -> pa.Table:
     return pa.Table.from_batches(converted(file, order, columns), schema)
 
 
-def _convert(cells: pa.Array, kind: Kind, order: str | None) -> pa.Array:
-    if pc.less_equal(pc.binary_length(cells), max(map(len, kind.missing))).true_count:  # a quicker test
-        missing = pc.is_in(cells, pa.array(kind.missing))
-        cells = pc.if_else(missing, None, cells) if missing.true_count else cells
-    return kind.convert(cells, order) if kind.dated else kind.convert(cells)
+def _convert(texts: pa.Array, kind: Kind, order: str | None) -> pa.Array:
+    if pc.less_equal(pc.binary_length(texts), max(map(len, kind.missing))).true_count:  # a quicker test
+        missing = pc.is_in(texts, pa.array(kind.missing))
+        texts = pc.if_else(missing, None, texts) if missing.true_count else texts
+    return kind.convert(texts, order) if kind.dated else kind.convert(texts)
 
 
 def _fault(kind: Kind, order: str | None, row: int) -> str:
@@ -147,17 +147,17 @@ def _fault(kind: Kind, order: str | None, row: int) -> str:
     return f"has a value that is not {expected}, in row {row:,} under the header; {fix}"
 
 
-def _first_bad(cells: pa.Array, kind: Kind, order: str | None) -> int:
+def _first_bad(texts: pa.Array, kind: Kind, order: str | None) -> int:
     def fails(last: int) -> bool:
         try:
-            _convert(cells[: last + 1], kind, order)
-        except spelling.OrderUnknown:
+            _convert(texts[: last + 1], kind, order)
+        except cells.OrderUnknown:
             return False
         except ValueError:
             return True
         return False
 
-    return bisect_left(range(len(cells) - 1), True, key=fails)
+    return bisect_left(range(len(texts) - 1), True, key=fails)
 
 
 def one_row_each(frame: pd.DataFrame, key: str, file: File, column: str) -> pd.DataFrame:
