@@ -81,7 +81,20 @@ def load(kind: type, folder: Folder, max_tokens: int) -> tuple[PreTrainedModel, 
     longest = min(tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", max_tokens))
     if max_tokens > longest:
         raise UserError(f"bert.max_tokens: {folder.name} takes at most {longest}; lower it")
+    _lay_out_plainly(model)
     return model, tokenizer
+
+
+def _lay_out_plainly(model: PreTrainedModel) -> None:
+    """A .bin's tensors may be transposed or share memory, and transformers keeps them so.
+
+    Checkpoints do not, and fused Adam pairs weights with their moments by their place in memory.
+    """
+    seen = set()
+    for weights in model.parameters():
+        if weights.data_ptr() in seen or not weights.is_contiguous():
+            weights.data = weights.data.clone(memory_format=torch.contiguous_format)
+        seen.add(weights.data_ptr())
 
 
 def _check_complete(model: PreTrainedModel, missing: set[str], name: str) -> None:

@@ -105,11 +105,15 @@ class Training:
         return total / batch.asked
 
     def checkpoint(self) -> Checkpoint:
-        tensors = {f"weights/{name}": weights for name, weights in self.model.named_parameters()}
+        tensors = {f"weights/{name}": weights for name, weights in self._weights().items()}
         for number, state in self.optimizer.state_dict()["state"].items():
             tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
         scaler = self.accelerator.scaler
-        facts = {"seconds": self.seconds, "scaler": scaler.state_dict() if scaler else None}
+        facts = {
+            "seconds": self.seconds,
+            "scaler": scaler.state_dict() if scaler else None,
+            "budget": {self.model.device.type: self.budget.tokens},  # a batch's parts decide its dropout
+        }
         return Checkpoint(self.step, tensors, facts)
 
     def restore(self, checkpoint: Checkpoint) -> None:
@@ -119,10 +123,15 @@ class Training:
             groups.setdefault(group, {})[name] = tensor
         saved = groups.pop("weights")
         with torch.no_grad():
-            for name, weights in self.model.named_parameters():
+            for name, weights in self._weights().items():
                 weights.copy_(saved[name])
         state = {int(number): found for number, found in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         if self.accelerator.scaler and checkpoint.facts["scaler"]:
             self.accelerator.scaler.load_state_dict(checkpoint.facts["scaler"])
+        self.budget.tokens = checkpoint.facts["budget"].get(self.model.device.type, self.budget.tokens)
         self.step, self.seconds = checkpoint.step, checkpoint.facts["seconds"]
+
+    def _weights(self) -> dict[str, torch.Tensor]:
+        """With the buffers, in which some models keep running statistics."""
+        return dict([*self.model.named_parameters(), *self.model.named_buffers()])
