@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from trialvec.runtime.errors import UserError
+from trialvec.runtime.locations import on_s3, path_or_s3
 from trialvec.runtime.task import Source
 
 MOST_FILES = 1_000_000
@@ -11,7 +12,8 @@ SIMULATED = "SIMULATED.md"  # lies in each folder of made-up files, so that a re
 
 
 def list_source(location: str) -> Source:
-    if location.startswith("s3://"):
+    location = path_or_s3(location, "the path")
+    if on_s3(location):
         from trialvec.runtime.s3 import S3Store  # boto3 is slow to import
 
         bucket = S3Store(location)
@@ -27,7 +29,7 @@ def list_source(location: str) -> Source:
 
 def fetch_source(source: Source, name: str, scratch: Path) -> Path:
     """A local path for one of the source's files; `name` is empty where the source is itself a file."""
-    if source.location.startswith("s3://"):
+    if on_s3(source.location):
         from trialvec.runtime.s3 import S3Store
 
         bucket = S3Store(source.location)

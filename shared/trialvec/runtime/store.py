@@ -62,7 +62,7 @@ class Store(ABC):
 
 class FolderStore(Store):
     def __init__(self, location: str) -> None:
-        self.root = Path(location).expanduser().absolute()
+        self.root = Path(location).absolute()
         self.location = str(self.root)
         self._prepared: set[str] = set()
 

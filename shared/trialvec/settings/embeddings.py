@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
+from trialvec.settings.paths import IsPath
 from trialvec.settings.section import Located, Section, one_of
 
 
@@ -31,6 +32,9 @@ class BertTraining(Section):
 
 
 class Bert(BertTraining, Located):
+    path: Annotated[str | None, IsPath("model")] = Field(
+        None, description="A local file or folder, or an `s3://` address."
+    )
     model: str = Field(
         "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext",
         description="A model on the Hugging Face hub. A folder in `path` takes its place.",

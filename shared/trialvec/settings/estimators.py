@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from trialvec.runtime.errors import suggestion
+from trialvec.settings.paths import IsPath
 from trialvec.settings.section import Section
 from trialvec.study.estimators import FAST, STOCK, Kind
 
@@ -28,7 +29,7 @@ class Estimator(Section):
 
     name: str = Field(description="A built-in one, or your name for your `class`.")
     path: str = Field(alias="class", pattern=r"^\w+(\.\w+)+$", description="Such as `sklearn.svm.SVR`.")
-    file: str | None = Field(
+    file: Annotated[str | None, IsPath()] = Field(
         None,
         pattern=r"\.py$",
         description="The Python file that holds `class`, local or `s3://`. By default, one beside the "

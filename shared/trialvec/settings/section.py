@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from trialvec.runtime.errors import suggestion
+from trialvec.settings.paths import IsPath
 
 
 def one_of(*names: str) -> BeforeValidator:
@@ -51,7 +52,9 @@ class Section(BaseModel):
 
 
 class Located(Section):
-    path: str | None = Field(None, description="A local file or folder, or an `s3://` address.")
+    path: Annotated[str | None, IsPath()] = Field(
+        None, description="A local file or folder, or an `s3://` address."
+    )
 
 
 class Sourced(Located):

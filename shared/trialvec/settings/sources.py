@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from trialvec.settings.paths import IsPath
 from trialvec.settings.section import Day, Section, Sourced, one_of
 from trialvec.study.groups import ATTRIBUTE_OF
 
@@ -25,7 +26,9 @@ class Documents(Sourced):
     source: Annotated[str, one_of("pubmed", "registry")] | None = Field(
         None, description="What to download if there is no `path`. By default, PubMed."
     )
-    links: str | None = Field(None, description="A table that links documents to trials.")
+    links: Annotated[str | None, IsPath("links")] = Field(
+        None, description="A table that links documents to trials."
+    )
 
 
 class Vocabulary(Sourced):

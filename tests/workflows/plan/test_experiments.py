@@ -2,7 +2,8 @@ import pytest
 
 from trialvec.runtime.errors import UserError
 from trialvec_workflows.bundled import EXPERIMENTS
-from trialvec_workflows.plan.experiments import load
+from trialvec_workflows.plan.experiments import load, pathless
+from trialvec_workflows.plan.resolve import locations
 
 
 def one(name, *options):
@@ -146,3 +147,51 @@ def test_paths_and_dates_as_typed_on_windows(tmp_path):
     (tmp_path / "e.yaml").write_text('records: {path: "C:\\Users"}')
     with pytest.raises(UserError, match="in single quotes"):
         load(str(tmp_path / "e.yaml"))
+
+
+EVERY_PATH = """
+extends: demo-bert
+trials: {path: a}
+documents: {path: b, links: c}
+records: {path: d}
+vocabulary: {path: e}
+bert: {path: f}
+estimators: [LinearSVC, {name: mine, class: g.Mine, kind: regression, file: g.py}]
+"""
+
+
+def test_every_path_is_anchored_given_a_role_and_left_out_of_keys(tmp_path):
+    (tmp_path / "e.yaml").write_text(EVERY_PATH)
+    found = one(tmp_path / "e.yaml")
+    names = {"trials": "a", "documents": "b", "links": "c", "records": "d", "vocabulary": "e", "model": "f"}
+    assert locations(found) == {
+        role: str(tmp_path / name) for role, name in (names | {"estimators.mine": "g.py"}).items()
+    }
+    assert str(tmp_path) not in str(pathless(found.model_dump()))
+
+
+@pytest.mark.parametrize("key", ["records.path", "documents.links", "prevalence.path", "bert.path"])
+@pytest.mark.parametrize("typed", ["gs://b/x", "https://127.0.0.1/x.csv", "s3:/b/x", "~nobody-here/x"])
+def test_a_path_that_is_neither_local_nor_on_s3_is_refused(key, typed):
+    with pytest.raises(UserError, match=f"^{key}: '{typed}'"):
+        load("demo", [f"{key}={typed}"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "extends: ~nobody-here/x.yaml",
+        "include: [~nobody-here/x.yaml]",
+        "estimators: [{name: a, class: a.B, kind: regression, file: ~nobody-here/a.py}]",
+    ],
+)
+def test_an_unknown_home_folder_is_named(tmp_path, text):
+    (tmp_path / "e.yaml").write_text(text)
+    with pytest.raises(UserError, match="home folder that is not known"):
+        load(str(tmp_path / "e.yaml"))
+
+
+@pytest.mark.parametrize("typed", ["~/data/x", "~\\data\\x"])
+def test_a_path_may_begin_at_home(tmp_path, monkeypatch, typed):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert one("demo", f"trials.path={typed}").trials.path == str(tmp_path / "data/x")

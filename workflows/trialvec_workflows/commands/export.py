@@ -7,13 +7,15 @@ from typing import Annotated
 from typer import Option
 
 from trialvec_workflows.commands.finding import find_run
-from trialvec_workflows.commands.options import Namespace, ReleaseName, RunName, StoreOfRun
+from trialvec_workflows.commands.options import Namespace, ReleaseName, RunName, StoreOfRun, out_path
 
 
 def export(
     run: RunName = None,
     store_at: StoreOfRun = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Default: out/EXP/embeddings.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", parser=out_path, help="Default: out/EXP/embeddings.")
+    ] = None,
     namespace: Namespace = None,
     release_name: ReleaseName = None,
 ) -> None:

@@ -5,8 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from trialvec.runtime.locations import local_path
+
 DEFAULT_STORE = ".trialvec"
 STORE_VARIABLE = "TRIALVEC_STORE"
+
+
+def out_path(typed: str) -> Path:
+    """The `parser` of every `--out`."""
+    return local_path(typed, "--out")
+
 
 Exp = Annotated[str, Argument(metavar="EXP", help="A named experiment, or the path of a YAML file.")]
 RunName = Annotated[str | None, Argument(help="A run or an experiment, by name. Default: the latest run.")]
@@ -32,7 +40,9 @@ Refresh = Annotated[
     ),
 ]
 Workers = Annotated[int | None, Option(min=1, help="Cores to use. Default: all that memory has room for.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Where the report goes. Default: out/EXP.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", parser=out_path, help="Where the report goes. Default: out/EXP.")
+]
 Namespace = Annotated[
     str | None,
     Option("--namespace", "-n", help="The release's. Default: the context's, or else the only one."),

@@ -8,10 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from trialvec.runtime.errors import UserError
+from trialvec.runtime.locations import local_path
 
 
 def simulate(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Gets a folder for each kind of source.")],
+    typed: Annotated[str, Argument(metavar="DIR", help="Gets a folder for each kind of source.")],
     patients: Annotated[int | None, Option(help="365000 is the size of MIMIC-IV.")] = None,
     trials: Annotated[int | None, Option(help="Each has one paper.")] = None,
     effect: Annotated[float | None, Option(help="The size of the planted effect; 0 is none.")] = None,
@@ -24,6 +25,7 @@ def simulate(
     from trialvec.settings.sources import Simulate
     from trialvec_jobs.simulate.entry import FOLDERS, write_sources
 
+    folder = local_path(typed, "DIR")
     given = {"patients": patients, "trials": trials, "effect": effect, "seed": seed, "mimic": mimic}
     try:
         settings = Simulate.model_validate({key: value for key, value in given.items() if value is not None})

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,18 +13,11 @@ import yaml
 from pydantic import ValidationError
 
 from trialvec.runtime.errors import UserError, suggestion
+from trialvec.runtime.locations import local_path, on_s3, path_or_s3
 from trialvec.settings.experiment import Experiment, merged
+from trialvec.settings.paths import change_paths, is_path_key
 from trialvec_workflows.bundled import EXPERIMENTS
 
-PATH_KEYS = (
-    "trials.path",
-    "documents.path",
-    "documents.links",
-    "records.path",
-    "vocabulary.path",
-    "prevalence.path",
-    "bert.path",
-)
 MOST_BYTES = 1 << 20
 MOST_DEPTH = 20  # of values within a file, and of files that extend or include one another
 MOST_EXPERIMENTS = 100
@@ -84,9 +79,9 @@ def load(name: str, options: Sequence[str] = ()) -> Study:
 
 def pathless(experiment: dict[str, Any]) -> dict[str, Any]:
     """For a task's key, which must not change when files move."""
-    for section, key in (dotted.split(".") for dotted in PATH_KEYS):
-        experiment = merged(experiment, {section: {key: None}})
-    return experiment | {"estimators": [each | {"file": None} for each in experiment["estimators"]]}
+    experiment = deepcopy(experiment)
+    change_paths(Experiment, experiment, lambda *_: None)
+    return experiment
 
 
 def _included(file: Path, changes: dict[str, Any], parents: tuple[Path, ...]) -> Iterator[Experiment]:
@@ -125,7 +120,8 @@ def _read(file: Path, parents: tuple[Path, ...]) -> dict[str, Any]:
 
 def _find(name: str, folder: Path, asking: Path | None = None) -> Path:
     """A file by its path, or a named experiment. A user's `demo.yaml` may extend the named `demo`."""
-    for path in (_at(folder, name), EXPERIMENTS / f"{name}.yaml", folder / f"{name}.yaml"):
+    typed = _at(folder, str(local_path(name, str(asking or "EXP"), "a file on this machine, or a name")))
+    for path in (typed, EXPERIMENTS / f"{name}.yaml", folder / f"{name}.yaml"):
         if path.is_file() and path.resolve() != asking:
             return path.resolve()
     named = sorted(path.stem for path in EXPERIMENTS.glob("*.yaml"))
@@ -136,8 +132,9 @@ def _option(option: str) -> dict[str, Any]:
     key, equals, text = option.partition("=")
     if not equals:
         raise UserError(f"--set {option}: write KEY=VALUE, such as seeds.embedding=1")
-    value = (text or None) if key in PATH_KEYS else _parse(text, f"--set {key}")
-    for part in reversed(key.strip().split(".")):
+    parts = tuple(key.strip().split("."))
+    value = (text or None) if is_path_key(Experiment, parts) else _parse(text, f"--set {key}")
+    for part in reversed(parts):
         value = {part: value}
     return _anchored(value, Path())  # type: ignore[arg-type]
 
@@ -155,13 +152,10 @@ def _parse(text: str | bytes, origin: str) -> Any:
 
 
 def _anchored(given: dict[str, Any], folder: Path) -> dict[str, Any]:
-    for section, key in (dotted.split(".") for dotted in PATH_KEYS):
-        path = given[section].get(key) if isinstance(given.get(section), dict) else None
-        if path:
-            given[section][key] = _absolute(folder, str(path))
     for estimator in given["estimators"] if isinstance(given.get("estimators"), list) else ():
-        if isinstance(estimator, dict) and (file := estimator.get("file", _module_file(estimator, folder))):
-            estimator["file"] = _absolute(folder, str(file))
+        if isinstance(estimator, dict) and (file := _module_file(estimator, folder)):
+            estimator.setdefault("file", file)
+    change_paths(Experiment, given, partial(_absolute, folder))
     return given
 
 
@@ -171,14 +165,13 @@ def _module_file(estimator: dict[str, Any], folder: Path) -> str | None:
     return name if os.path.lexists(folder / name) else None
 
 
-def _absolute(folder: Path, path: str) -> str:
-    return path if path.startswith("s3://") else os.path.realpath(_at(folder, path))
+def _absolute(folder: Path, typed: str, key: str) -> str:
+    return typed if on_s3(typed) else os.path.realpath(_at(folder, path_or_s3(typed, key)))
 
 
 def _at(folder: Path, path: str) -> Path:
     """A file written on Windows has backslashes in its paths."""
-    typed = folder / Path(path).expanduser()
-    return typed if os.path.lexists(typed) else folder / Path(path.replace("\\", "/")).expanduser()
+    return folder / (path if os.path.lexists(folder / path) else path.replace("\\", "/"))
 
 
 def _validated(file: Path, given: dict[str, Any]) -> Experiment:

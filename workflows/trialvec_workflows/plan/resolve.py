@@ -11,17 +11,19 @@ from trialvec.runtime.artifact import sha256
 from trialvec.runtime.code import Code, code_of, installed_version
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.listing import list_source
+from trialvec.runtime.locations import on_s3
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store, checkpoints_name, record_name
 from trialvec.runtime.task import Source, digest
 from trialvec.settings.experiment import Experiment
+from trialvec.settings.paths import paths_by_role
 from trialvec.settings.records import OWN_COLUMNS
 from trialvec.settings.sources import Urls
 from trialvec.study.downloads import Download, download_of
 from trialvec.study.pretrained import Pin, needed_files
-from trialvec_workflows.plan.audits import Earlier, history
 from trialvec_workflows.plan.experiments import Study
 from trialvec_workflows.plan.hub import pinned
+from trialvec_workflows.store.audits import Earlier, history
 
 WHERE_TO_GET_RECORDS = (
     "--set records.path=... to a MIMIC folder from https://physionet.org/content/mimiciv/, or download open "
@@ -47,17 +49,9 @@ class Resolved(NamedTuple):
 
 
 def locations(experiment: Experiment) -> dict[str, str]:
-    """The paths that the experiment sets, by role."""
-    paths = {
-        "trials": experiment.trials.path,
-        "documents": experiment.documents.path,
-        "links": experiment.documents.links,
-        "records": experiment.records.path if experiment.reads_records else None,
-        "prevalence": experiment.prevalence.path,
-        "vocabulary": experiment.vocabulary.path,
-        "model": experiment.bert.path if "bert" in experiment.embeddings else None,
-    } | {f"estimators.{estimator.name}": estimator.file for estimator in experiment.estimators}
-    return {role: path for role, path in paths.items() if path}
+    """The paths that the experiment reads, by role."""
+    read = {"records": experiment.reads_records, "model": "bert" in experiment.embeddings}
+    return {role: path for role, path in paths_by_role(experiment).items() if read.get(role, True)}
 
 
 def places(experiment: Experiment) -> dict[str, Place]:
@@ -147,7 +141,7 @@ def _listed(place: Place) -> Source:
 def _fingerprinted(source: Source, store: Store) -> Source:
     def content(name: str) -> str:
         """A local file is hashed once, and remembered by its place, size and time."""
-        if source.location.startswith("s3://"):
+        if on_s3(source.location):
             return source.stamps[name]
         memory = f"hashes/{digest([source.location, name, source.stamps[name]])}"
         if known := store.read(memory):

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from trialvec.runtime.errors import Failure, Outage, UserError, suggestion
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
-from trialvec_workflows.plan import audits
+from trialvec_workflows.store import audits
 
 CLEANING = "runs/cleaning"  # is there while `store clean` deletes
 TIME = "%Y%m%dT%H%M%S%f"
