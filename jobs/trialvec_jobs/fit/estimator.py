@@ -105,7 +105,7 @@ def fit(estimator: Any, features: np.ndarray, labels: np.ndarray) -> bool:
     """Returns whether the estimator converged."""
     neighbours = estimator.get_params().get("n_neighbors")
     if isinstance(neighbours, int) and neighbours > len(labels):
-        raise Skip(f"{neighbours} neighbours are asked for among {len(labels)} training examples")
+        raise Skip(f"{neighbours} neighbours are asked for among fewer training examples")
     if type(estimator).__name__ == "RidgeClassifier" and not features.flags.writeable:
         estimator.set_params(copy_X=False)  # it copies a read-only matrix anyway, and would do so twice
     with warnings.catch_warnings(record=True) as raised:

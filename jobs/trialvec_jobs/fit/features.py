@@ -29,10 +29,10 @@ def split(examples: pd.DataFrame, fold: int, validate: bool, kind: str) -> Rows:
     held_out = test | (outside & examples["validation"].to_numpy() & validate)
     rows = Rows(np.flatnonzero(outside & ~held_out), np.flatnonzero(held_out), test[held_out])
     if len(rows.train) < FEWEST_TRAINING_ROWS or not test.any():
-        raise Skip(f"too few examples: {len(rows.train)} to train on and {test.sum()} to test on")
+        raise Skip(f"too few examples: it needs {FEWEST_TRAINING_ROWS} to train on and one to test on")
     events = int(examples["label"].to_numpy()[rows.train].sum())
     if kind == "classification" and min(events, len(rows.train) - events) < FEWEST_OF_A_CLASS:
-        raise Skip(f"too few of one class: {events} events among {len(rows.train)} training examples")
+        raise Skip(f"too few of one class: it needs {FEWEST_OF_A_CLASS} training examples of each")
     return rows
 
 

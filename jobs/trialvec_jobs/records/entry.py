@@ -41,7 +41,7 @@ def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
     del raw  # as large as the tables
     if tables.admissions.empty:
         raise UserError(
-            f"{files.location} has no admission to study ({attrition.explain('admissions')}); "
+            f"{files.location} has no admission to study ({attrition.main_loss('admissions')}); "
             "check that its tables are complete, and of one release"
         )
     for table in RECORD_TABLES:

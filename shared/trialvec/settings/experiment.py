@@ -13,7 +13,7 @@ from trialvec.settings.records import Cohort, RecordFiles
 from trialvec.settings.section import Located, Section, one_of
 from trialvec.settings.sources import Documents, Simulate, Trials, Urls, Vocabulary
 from trialvec.study.estimators import STOCK
-from trialvec.study.groups import attribute_of, parts_of, read_group, usual_reference
+from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, attribute_of, parts_of, read_group, usual_reference
 from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES, PAIRED
 
 ARMS = ("none", "neutral", "weighted", "matched", "shuffled")
@@ -101,6 +101,12 @@ class Experiment(Section):
     primary: dict[Outcome, Primary] = Field(description="By outcome, what its verdict rests on.")
     estimators: Annotated[tuple[Estimator, ...], Listed] = Field((), description="Beside the primary ones.")
     seeds: Seeds = Field(description="How often each thing is repeated.")
+    smallest_count: int = Field(
+        FEWEST_PATIENTS_SHOWN,
+        ge=1,
+        le=1000,
+        description="A report hides smaller counts of patients, and rounds the rest to multiples of this.",
+    )
 
     @property
     def attribute(self) -> str:

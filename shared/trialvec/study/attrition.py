@@ -27,11 +27,19 @@ class Attrition:
         return frame[~dropped] if dropped.any() else frame
 
     def explain(self, subject: str) -> str:
-        """For errors: '12 read; 9 under 18; 3 no discharge time'."""
+        """'12 read; 9 under 18; 3 no discharge time'. A stage says `main_loss` of patients' rows instead."""
         (_, _, read), *rules = self._rows[subject]
         return "; ".join(
             [f"{read:,} read", *(f"{removed:,} {rule}" for rule, removed, _ in rules if removed)]
         )
+
+    def main_loss(self, subject: str) -> str:
+        """Where the rows went, with no count, since a message reaches the logs as it is."""
+        (_, _, read), *rules = self._rows[subject]
+        rule, removed, _ = max(rules, key=lambda row: row[1], default=("", 0, read))
+        if not read:
+            return "none were read"
+        return f"the main loss: {rule}" if removed > read / 10 else "no rule left out many"
 
     def table(self) -> pd.DataFrame:
         rows = [(subject, *row) for subject, rows in self._rows.items() for row in rows]

@@ -52,7 +52,7 @@ def test_a_fit_that_stops_at_its_limit_says_so():
 
 def test_too_few_neighbours_is_a_skip():
     estimator = build("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 100}, "classification", 0)
-    with pytest.raises(Skip, match="100 neighbours are asked for among 93"):
+    with pytest.raises(Skip, match="100 neighbours are asked for among fewer"):
         fit(estimator, FEATURES[:93], LABELS["classification"][:93])
 
 

@@ -61,9 +61,9 @@ def test_validation_rows_come_from_the_training_side():
     assert rows.predict[~rows.test].tolist() == [0, 2, 3, 4, 5, 7, 8, 9]
     assert sorted([*rows.train, *rows.predict]) == row.tolist()
     assert len(split(examples, 1, False, "regression").train) == 80
-    with pytest.raises(Skip, match="1 events among 72"):
+    with pytest.raises(Skip, match="too few of one class"):
         split(examples, 1, True, "classification")
-    with pytest.raises(Skip, match="too few examples: 16 to train on"):
+    with pytest.raises(Skip, match="too few examples: it needs 20 to train on"):
         split(examples[:20], 1, False, "regression")
 
 

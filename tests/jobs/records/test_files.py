@@ -112,8 +112,8 @@ def test_another_form_gives_the_same_cohort(mimic, tmp_path, form):
         ("patients", ",50,", ",fifty,", "'anchor_age' .* not a number, in row 1 "),
         ("patients", ",F,", ",2,", "'gender' .* one of F, M"),
         ("diagnoses_icd", "0389", "42", "'icd_code' .* leading zeros"),
-        ("patients", r"(?s)\n.*", "\n", r"no admission to study \(24 read; 24 of no listed patient\)"),
-        ("admissions", r"(?s)\n.*", "\n", r"no admission to study \(0 read\)"),
+        ("patients", r"(?s)\n.*", "\n", r"no admission to study \(the main loss: of no listed patient\)"),
+        ("admissions", r"(?s)\n.*", "\n", r"no admission to study \(none were read\)"),
     ],
 )
 def test_a_bad_table_is_refused_without_quoting_it(mimic, tmp_path, table, old, new, said):
@@ -142,16 +142,16 @@ def test_a_folder_of_something_else(tmp_path):
 @pytest.mark.parametrize(
     ("stays", "outcome", "reason"),
     [
-        (STAYS[:4], "los", "los needs 11 patients, and has 2 (stays: 4 read)"),
+        (STAYS[:4], "los", "los needs 11 patients, and has fewer (no rule left out many)"),
         (
             [stay | {"to": "HOSPICE"} for stay in STAYS],
             "readmission",
-            "readmission needs 11 patients, and has 0 (stays: 24 read; 24 discharged to a hospice)",
+            "readmission needs 11 patients, and has fewer (the main loss: discharged to a hospice)",
         ),
         (
             STAYS[::2],
             "readmission",
-            "readmission needs 5 patients with a positive stay, and has 0 (stays: 12 read)",
+            "readmission needs 5 patients with a positive stay, and has fewer (no rule left out many)",
         ),
     ],
 )

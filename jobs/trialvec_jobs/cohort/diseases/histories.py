@@ -26,7 +26,7 @@ def histories(rows: pd.DataFrame, records: Records, rules: Rules) -> tuple[pd.Da
     if len(people) < FEWEST_PATIENTS:
         raise Skip(
             f"{rules.outcome} needs {FEWEST_PATIENTS} adults with diagnoses over {YEARS_SEEN} years, and has "
-            f"{len(people)} (patients: {rules.attrition.explain(rules.outcome)})"
+            f"fewer ({rules.attrition.main_loss(rules.outcome)})"
         )
     firsts = rows[rows["patient"].isin(people.index)].sort_values("known", kind="stable")
     firsts = firsts.drop_duplicates(["patient", "disease"]).astype({"patient": "int64"})

@@ -6,7 +6,6 @@ import pandas as pd
 
 from trialvec.runtime.errors import Skip
 from trialvec.study.charts import VARIABLES
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec.study.outcomes import FOLDS
 from trialvec.study.outcomes import OUTCOMES as DECLARED
 from trialvec.study.records import Records
@@ -17,6 +16,8 @@ from trialvec_jobs.cohort.stays.charts import HOURS
 from trialvec_jobs.cohort.stays.features import plain_features
 from trialvec_jobs.cohort.stays.items import text_items
 from trialvec_jobs.cohort.stays.outcomes import OUTCOMES, WINDOW, Rules, labelled_stays
+
+SMALLEST_COHORT = 11  # patients
 
 Charts = Iterable[pd.DataFrame] | None  # batches of CHARTS, if they are asked for
 
@@ -30,7 +31,7 @@ def build(
     stays = labelled_stays(records, rules)
     stays = held_out(stays, rules, stays["end"] + WINDOW if binary else stays["end"])
     if reason := _too_few(stays, binary):
-        raise Skip(f"{rules.outcome} {reason} (stays: {rules.attrition.explain(rules.outcome)})")
+        raise Skip(f"{rules.outcome} {reason} ({rules.attrition.main_loss(rules.outcome)})")
     features, items = featurise(stays, records, rules, charts)
     examples = of_admissions(records, stays, attribute).assign(
         band_age=age_band(stays["age"]),
@@ -90,14 +91,12 @@ def _not_offered(records: Records, rules: Rules) -> str | None:
 
 
 def _too_few(stays: pd.DataFrame, binary: bool) -> str | None:
-    if (patients := stays["patient"].nunique()) < FEWEST_PATIENTS_SHOWN:
-        return f"needs {FEWEST_PATIENTS_SHOWN} patients, and has {patients}"
+    if stays["patient"].nunique() < SMALLEST_COHORT:
+        return f"needs {SMALLEST_COHORT} patients, and has fewer"
     for test, side in {True: "test", False: "training"}.items() if "test" in stays else ():
-        if (patients := stays.loc[stays["test"] == test, "patient"].nunique()) < FEWEST_PATIENTS_SHOWN:
-            return (
-                f"needs {FEWEST_PATIENTS_SHOWN} patients on the {side} side of the split, and has {patients}"
-            )
+        if stays.loc[stays["test"] == test, "patient"].nunique() < SMALLEST_COHORT:
+            return f"needs {SMALLEST_COHORT} patients on the {side} side of the split, and has fewer"
     for label, word in {1: "positive", 0: "negative"}.items() if binary else ():
-        if (patients := stays.loc[stays["label"] == label, "patient"].nunique()) < FOLDS:
-            return f"needs {FOLDS} patients with a {word} stay, and has {patients}"
+        if stays.loc[stays["label"] == label, "patient"].nunique() < FOLDS:
+            return f"needs {FOLDS} patients with a {word} stay, and has fewer"
     return None
