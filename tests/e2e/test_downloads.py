@@ -77,6 +77,28 @@ def test_a_snapshot_outlasts_upgrades_until_it_is_refreshed(downloads, tmp_path)
     assert downloads("open-race", refresh=True) == first
 
 
+def test_what_release_0_1_0_downloaded_is_still_used_until_it_is_refreshed(tmp_path):
+    """The folders and keys are those that the release gives, for 2026-01-02."""
+    snapshots = {
+        "157453154fbb4a61a7797875bd702410": "download/9fb89642eac412f7b39deab2e4b5c22e",
+        "1fe3911cb5ad14079ce938350c79c6b3": "download/76bddc4a5b09fcaa5557a72b87114c44",
+    }
+    terminologies = "download/cc0c5625d8dde9e2928f292db4f247fc"
+    store, study = FolderStore(tmp_path), load("audit", [])
+    for folder, task in snapshots.items():
+        store.create(f"snapshots/{folder}/2026-01-02", task.encode())
+        store.create(f"done/{task}.json", b"{}")
+
+    assert plan(study, resolve(study, store)).tasks.keys() >= {*snapshots.values(), terminologies}
+
+    anew = resolve(study, store, refresh=True).downloads
+    (registry,) = (found for found in anew.values() if found.name == "registry")
+    assert "nctIdAliases" in registry.registry.parameters["fields"]
+    store.create(f"{registry.snapshots}/{registry.day}", b"download/new")
+    store.create("done/download/new.json", b"{}")
+    assert registry in resolve(study, store).downloads.values()
+
+
 def test_an_address_may_hold_no_secret():
     with pytest.raises(UserError, match=r"urls\.pubmed: write https://HOST/PATH") as raised:
         load("demo", ["urls.pubmed=https://me:secret@127.0.0.1/eutils"])

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -20,6 +21,7 @@ KEY_VARIABLE = "NCBI_API_KEY"
 PAUSE, PAUSE_WITH_KEY = 1 / 3, 1 / 10
 MOST_HITS = 9999  # that one search lists, however it is paged
 BATCH = 200
+MOST_WITHHELD = 0.01  # of the search's papers; some are withdrawn while the search still lists them
 EARLIEST = date(1700, 1, 1)  # an old paper's Entrez date may be the day on which it was published
 ADVICE = f"check {KEY_VARIABLE} and urls.pubmed, or set documents.path to PubMed's XML files"
 
@@ -27,6 +29,7 @@ ADVICE = f"check {KEY_VARIABLE} and urls.pubmed, or set documents.path to PubMed
 class Batch(NamedTuple):
     packed: bytes  # a PubmedArticleSet, gzipped
     pmids: set[str]
+    withheld: set[str]  # listed by the search, and not sent
 
 
 def batches(query: Query, cited: set[str], parts: Parts) -> Iterator[Batch]:
@@ -35,19 +38,25 @@ def batches(query: Query, cited: set[str], parts: Parts) -> Iterator[Batch]:
     with Service(PAUSE_WITH_KEY if key else PAUSE, ADVICE, key) as service:
         found = set(json.loads(parts.plain("search", partial(_search, service, query))))
         wanted = sorted(found | cited, key=int)
+        withheld, short = set[str](), list[str]()
         for start in range(0, len(wanted), BATCH):
             asked = wanted[start : start + BATCH]
-            packed = parts.packed(f"papers/{digest(asked)}", partial(_fetch, service, query, asked))
+            part = f"papers/{digest(asked)}"
+            packed = parts.packed(part, partial(_fetch, service, query, asked))
             pmids = set(_records(gzip.decompress(packed)))
-            if absent := sorted(found.intersection(asked) - pmids):
-                parts.discard("search")  # a record may have been withdrawn since
-                parts.discard(f"papers/{digest(asked)}")
+            if absent := found.intersection(asked) - pmids:
+                withheld |= absent
+                short.append(part)
+            # Most of one batch is a small share of a large search, but a fault of the service all the same.
+            if len(withheld) > MOST_WITHHELD * len(found) or len(absent) > BATCH // 2:
+                for name in ("search", *short):
+                    parts.discard(name)
                 raise ServiceDown(
-                    f"{query.url} announced {len(absent):,} papers that it does not send, such as "
-                    f"{absent[0]}; run again, which searches anew"
+                    f"{query.url} announced {len(withheld):,} papers that it does not send, such as "
+                    f"{min(withheld)}; run again, which searches anew"
                 )
             parts.progress("papers", start + len(asked), len(wanted))
-            yield Batch(packed, pmids)
+            yield Batch(packed, pmids, absent)
 
 
 def _search(service: Service, query: Query) -> bytes:
@@ -97,10 +106,12 @@ def _hits(body: bytes) -> tuple[int, set[str]]:
 
 
 def _records(body: bytes) -> dict[str, bytes]:
-    return {
-        record.findtext("*/PMID", "").strip(): etree.tostring(record, encoding="utf-8", with_tail=False)
-        for record in _root(body, "PubmedArticleSet").iterchildren("PubmedArticle", "PubmedBookArticle")
-    }
+    """By PMID. Versions of a paper all stay, for the reader to choose among."""
+    records = defaultdict[str, bytes](bytes)
+    for record in _root(body, "PubmedArticleSet").iterchildren("PubmedArticle", "PubmedBookArticle"):
+        pmid = record.findtext("*/PMID", "").strip()
+        records[pmid] += etree.tostring(record, encoding="utf-8", with_tail=False)
+    return records
 
 
 def _root(body: bytes, tag: str) -> Any:

@@ -1,4 +1,4 @@
-"""Open data at a fixed release, checked against known hashes."""
+"""Open data at a fixed release, checked against known hashes or else by their content."""
 
 import hashlib
 import io
@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from trialvec.runtime.errors import UserError
-from trialvec.study.downloads import Release
+from trialvec.study.downloads import Release, any_edition
+from trialvec_jobs.download.editions import fault_of
 from trialvec_jobs.download.parts import Parts
 from trialvec_jobs.download.service import MOST_BYTES, BadReply, Service
 
@@ -33,12 +34,15 @@ def _fetch(service: Service, url: str, name: str, sha256: str, advice: str) -> b
         found = hashlib.sha256(content).hexdigest()
         if found == sha256:
             return content
+        cause = f"has the SHA-256 {found}, not that of the known release"
+        if expected := any_edition(name):
+            if not (fault := fault_of(name, content, expected)):
+                return content
+            cause = f"is no edition of the known table ({fault})"
         if found in wrong:  # twice the same, so no accident on the way
-            raise UserError(
-                f"{name} from {url} has the SHA-256 {found}, not that of the known release; {advice}"
-            )
+            raise UserError(f"{name} from {url} {cause}; {advice}")
         wrong.add(found)
-        raise BadReply(f"{name} has the wrong SHA-256")
+        raise BadReply(f"{name} {cause}")
 
     return service.ask(url if zipped else f"{url}/{name}", checked)
 

@@ -3,6 +3,7 @@
 import tomllib
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -22,6 +23,7 @@ _TRIAL_FIELDS = (
     "protocolSection.designModule",
     "resultsSection.baselineCharacteristicsModule",
 )
+_FORMER_NUMBERS = "protocolSection.identificationModule.nctIdAliases"
 
 
 class Query(BaseModel, frozen=True):
@@ -32,6 +34,14 @@ class Query(BaseModel, frozen=True):
 class Release(BaseModel, frozen=True):
     url: str  # of a folder, or of a zip archive
     files: dict[str, str]  # name and SHA-256
+
+
+class AnyEdition(BaseModel, frozen=True):
+    """What every edition of a table of codes has."""
+
+    columns: tuple[str, ...]
+    fewest_codes: int
+    samples: dict[str, str]
 
 
 class Download(BaseModel, frozen=True):
@@ -48,18 +58,29 @@ class Download(BaseModel, frozen=True):
         """The folder of the store in which each snapshot's day names a file with its task's id."""
         return f"snapshots/{digest(self.model_dump(exclude={'day'}))}"
 
+    @property
+    def has_former_numbers(self) -> bool:
+        return self.registry is not None and _FORMER_NUMBERS in self.registry.parameters["fields"]
+
+    def forms(self) -> list["Download"]:
+        """This download, and then as earlier releases asked for it. Their snapshots cannot be had again."""
+        if not (self.registry and self.has_former_numbers):
+            return [self]
+        fields = self.registry.parameters["fields"].replace(f",{_FORMER_NUMBERS}", "")
+        earlier = Query(url=self.registry.url, parameters=self.registry.parameters | {"fields": fields})
+        return [self, self.model_copy(update={"registry": earlier})]
+
 
 def download_of(name: str, urls: Urls) -> Download:
     if name == "registry":
-        return Download(name=name, registry=_with_results(urls, *_TRIAL_FIELDS))
+        return Download(name=name, registry=_with_results(urls, *_TRIAL_FIELDS, _FORMER_NUMBERS))
     if name == "pubmed":
         return Download(
             name=name,
             registry=_with_results(urls, "protocolSection.referencesModule"),
             pubmed=Query(url=urls.pubmed, parameters={"term": "clinicaltrials.gov[si]"}),
         )
-    listed = tomllib.loads(_OPEN_DATA.read_text(encoding="utf-8"))
-    releases = (listed[part] for part in _BUNDLES.get(name, [name]))
+    releases = (_open_data()[part] for part in _BUNDLES.get(name, [name]))
     return Download(
         name=name,
         releases=tuple(
@@ -67,6 +88,16 @@ def download_of(name: str, urls: Urls) -> Download:
             for each in releases
         ),
     )
+
+
+def any_edition(name: str) -> AnyEdition | None:
+    """None for a file that must have its hash."""
+    found = _open_data()["any-edition"].get(name)
+    return AnyEdition(**found) if found else None
+
+
+def _open_data() -> dict[str, Any]:
+    return tomllib.loads(_OPEN_DATA.read_text(encoding="utf-8"))
 
 
 def _with_results(urls: Urls, *fields: str) -> Query:

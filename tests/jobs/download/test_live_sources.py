@@ -124,6 +124,61 @@ def test_a_paper_that_one_reply_leaves_out_is_asked_for_again(services, download
     assert len(services.asked("efetch.fcgi")) == 2
 
 
+def withhold(services, listed, withheld):
+    """The search lists papers 1 to `listed`, and no reply holds those of `withheld`."""
+    services.papers = {str(pmid): paper(pmid, "NCT00000001") for pmid in range(1, listed + 1)}
+
+    def without(request, reply, times):
+        if "id" not in request.parameters:
+            return reply
+        sent = (
+            services.papers[pmid] for pmid in request.parameters["id"].split(",") if int(pmid) not in withheld
+        )
+        return Reply(b"<PubmedArticleSet>%s</PubmedArticleSet>" % b"".join(sent))
+
+    services.fault = without
+
+
+def test_a_few_papers_that_are_listed_and_not_sent_are_counted(services, download):
+    cite(services, RESULT=["7"])
+    withhold(services, 300, {7, 8, 250})
+
+    files = download("pubmed")
+
+    assert len(pmids(files)) == 297
+    notes = json.loads(files["summary.json"].read_text())["notes"]
+    assert notes[1:] == ["PubMed did not send 3 of the papers that its search listed."]
+
+
+@pytest.mark.parametrize(("listed", "withheld"), [(300, {7, 8, 250, 251}), (10_200, range(1, 102))])
+def test_more_are_an_error_and_all_are_asked_for_again(services, download, listed, withheld):
+    cite(services)
+    withhold(services, listed, withheld)
+    with pytest.raises(ServiceDown, match=f"announced {len(withheld)} papers that it does not send"):
+        download("pubmed")
+
+    withhold(services, listed, ())
+    assert len(pmids(download("pubmed"))) == listed
+
+
+def test_every_version_that_a_reply_holds_is_kept(services, download):
+    cite(services)
+    first = paper(5, "NCT00000001")
+    services.papers = {"5": first.replace(b"<PMID>", b'<PMID Version="2">') + first}
+
+    assert pmids(download("pubmed")) == ["5", "5"]
+
+
+def test_the_registrys_snapshot_holds_former_numbers(services, download):
+    trial = cite(services)
+    services.studies[trial]["protocolSection"]["identificationModule"]["nctIdAliases"] = ["NCT09999999"]
+
+    files = download("registry")
+
+    assert b"NCT09999999" in unpacked(files, ".json.gz")[0]
+    assert json.loads(files["summary.json"].read_text())["former_numbers"]
+
+
 @pytest.mark.parametrize(("name", "ending"), [("registry", "/studies"), ("pubmed", "efetch.fcgi")])
 def test_a_broken_download_resumes_where_it_stopped(services, download, tmp_path, name, ending):
     if name == "pubmed":

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import json
 import pickle
 import zipfile
 
@@ -74,6 +75,48 @@ def test_a_file_of_another_release_is_refused(services, download):
     with pytest.raises(UserError, match=r"a\.csv from .* not that of the known release"):
         download(release(services, "a.csv", b"known", zipped({"a.csv": b"changed"})))
     assert len(services.requests) == 2
+
+
+CCS = "$dxref 2015.csv"
+CCS_HEADER = "'ICD-9-CM CODE','CCS CATEGORY','CCS CATEGORY DESCRIPTION'"
+
+
+def made_up_ccs(codes=15_000, header=CCS_HEADER, heart_failure=108):
+    known = {"01000": 1, "25000": 49, "4019": 98, "4280": heart_failure, "V3000": 218}
+    rows = {f"{code:05}": 7 for code in range(codes)} | known
+    lines = ["NOTE: made up", header, *(f"'{code:5}','{group:<5}','A name'" for code, group in rows.items())]
+    return "\r\n".join(lines).encode()
+
+
+def test_another_edition_of_a_ccs_file_is_taken_and_its_hash_recorded(services, download):
+    edition = made_up_ccs()
+
+    files = download(release(services, CCS, b"known", zipped({CCS: edition})))
+
+    assert files[CCS].read_bytes() == edition
+    recorded = json.loads(files["summary.json"].read_text())["sha256"]
+    assert recorded == {CCS: hashlib.sha256(edition).hexdigest()}
+
+
+@pytest.mark.parametrize(
+    ("changed", "cause"),
+    [
+        ({"codes": 9000}, "it has 9,004 codes"),
+        ({"header": CCS_HEADER.replace("CCS", "CCSR")}, "has no column 'CCS category'"),
+        ({"heart_failure": 5}, "the code 4280 in category 108"),
+    ],
+)
+def test_what_is_no_edition_of_a_ccs_file_is_refused(services, download, changed, cause):
+    with pytest.raises(UserError, match=f"no edition of the known table .*{cause}.*set records.path"):
+        download(release(services, CCS, b"known", zipped({CCS: made_up_ccs(**changed)})))
+
+
+@pytest.mark.parametrize("name", [CCS, "ccs_dx_icd10cm_2019_1.csv"])
+def test_the_real_ccs_files_pass_by_their_content(services, download, data, name):
+    (path,) = data.glob(f"*/{name}*")
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+    assert download(release(services, name, b"other", zipped({name: content})))[name].read_bytes() == content
 
 
 def test_an_archives_own_names_are_never_written(services, download, tmp_path):

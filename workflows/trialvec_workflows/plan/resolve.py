@@ -105,13 +105,15 @@ def _dated(download: Download, store: Store, refresh: bool, today: date) -> Down
     if download.releases:
         return download
 
-    def held(day: str) -> bool:
+    def held(form: Download, day: str) -> bool:
         """Not once it has been cleaned away: the service could not give that day's records again."""
-        task = (store.read(f"{download.snapshots}/{day}") or b"").decode()
+        task = (store.read(f"{form.snapshots}/{day}") or b"").decode()
         return bool(store.read(record_name(task)) or list(store.names(checkpoints_name(task))))
 
-    days = [] if refresh else list(filter(held, store.names(download.snapshots)))
-    return download.model_copy(update={"day": max(map(date.fromisoformat, days), default=today)})
+    for form in [] if refresh else download.forms():
+        if days := [day for day in store.names(form.snapshots) if held(form, day)]:
+            return form.model_copy(update={"day": date.fromisoformat(max(days))})
+    return download.model_copy(update={"day": today})
 
 
 def _checked_models(
