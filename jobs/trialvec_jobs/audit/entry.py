@@ -25,7 +25,7 @@ def audit(job: Job, group: str) -> None:
     audited = trials.by_disease(
         trials.known_participants(job.input("enrolment").table(ENROLMENT), group),
         literature.table(LINKS).merge(documents[["doc_id", "year"]]),
-        trials.with_broader(trials.subjects(documents, set(names.index)), kinds),
+        trials.about(trials.subjects(documents, set(names.index)), kinds),
         attrition,
     )
     if audited.empty:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from trialvec.study.attrition import Attrition
 from trialvec.study.groups import GROUPS
+from trialvec.study.kinds import with_broader
 from trialvec.study.margins import participants
 
 SUBJECT = "trials in the audit"
@@ -25,10 +26,9 @@ def subjects(documents: pd.DataFrame, diseases: set[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["doc_id", "concept"], dtype="str")
 
 
-def with_broader(subjects: pd.DataFrame, kinds: pd.DataFrame) -> pd.DataFrame:
+def about(subjects: pd.DataFrame, kinds: pd.DataFrame) -> pd.DataFrame:
     """A document about a kind of a disease is about that disease too, as its patients have it."""
-    broader = subjects.merge(kinds)[["doc_id", "broader"]].rename(columns={"broader": "concept"})
-    rows = pd.concat([subjects, broader], ignore_index=True).drop_duplicates()
+    rows = with_broader(subjects, kinds)
     naming = subjects["concept"].value_counts() / rows["concept"].value_counts()
     return rows[rows["concept"].map(naming) >= RAREST_NAMING]
 

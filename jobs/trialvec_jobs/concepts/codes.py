@@ -4,16 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-import pandas as pd
-
-from trialvec.io.delimited import read_table
 from trialvec.io.files import Files
+from trialvec.io.icd import read_groups, read_titles
 from trialvec.study.text import tokenise
 from trialvec_jobs.concepts.vocabulary import Code
 
 OWN, PARENT, GROUP = "its own concept", "its parent code's concept", "its CCS group's concept"
 SHORTEST_CODE = 3
-_CCS = {9: ("$dxref 2015", "icd-9-cm code"), 10: ("ccs_dx_icd10cm_2019_1", "icd-10-cm code")}
 # These groups also hold pulmonary embolism, and the sickle cell trait.
 _WIDER_THAN_NAMED = ("Pulmonary heart disease", "Sickle cell anemia")
 _FILLER = re.compile(
@@ -43,7 +40,7 @@ class Coder:
             for concept in (self.named(called), cited):
                 if concept:
                     yield concept, OWN if own else PARENT
-            typed = _ICD9_DIABETES.fullmatch(part[1])
+            typed = version == 9 and _ICD9_DIABETES.fullmatch(part[1])
             if typed and (concept := self.named(f"type {2 - int(digits[4]) % 2} diabetes mellitus")):
                 yield concept, PARENT
         group = _only(self._groups.get(code, set())) or ""
@@ -62,27 +59,15 @@ def _only(found: set[str]) -> str | None:
 
 
 def _parent_titles(files: Files) -> dict[Code, str]:
-    file = files.find("icd9_titles")
-    rows = read_table(file, ["code", "title"]).to_numpy() if file else ()
-    return {(9, code.replace(".", "").upper()): title for code, title in rows}
+    titles = read_titles(files, versions=(9,))
+    rows = () if titles is None else titles[["code", "title"]].dropna().to_numpy()
+    return {(9, code): title for code, title in rows}
 
 
 def _groups(files: Files) -> dict[Code, set[str]]:
-    """The labels of the CCS groups under each code. The ICD-10 file's win: the other's are cut short."""
-    tables = [
-        read_table(file, [("code", column), "ccs category", "ccs category description"])
-        .apply(lambda cells: cells.str.strip("' "))
-        .assign(version=version)
-        for version, (stem, column) in _CCS.items()
-        if (file := files.find(stem))
-    ]
-    groups = defaultdict(set)
-    if tables:
-        rows = pd.concat(tables)
-        labels = rows.groupby("ccs category")["ccs category description"].transform("last")
-        for version, code, label in zip(
-            rows["version"].tolist(), rows["code"].tolist(), labels.tolist(), strict=True
-        ):
-            for length in range(SHORTEST_CODE, len(code) + 1):
-                groups[version, code[:length]].add(label)
+    """The labels of the CCS groups under each code."""
+    groups, rows = defaultdict(set), read_groups(files)
+    for code, version, label in () if rows is None else rows.to_numpy():
+        for length in range(SHORTEST_CODE, len(code) + 1):
+            groups[version, code[:length]].add(label)
     return dict(groups)

@@ -21,11 +21,11 @@ from trialvec.study.tables import (
     TEXTS,
 )
 from trialvec_jobs.concepts.codes import Coder
-from trialvec_jobs.concepts.diseases import in_concepts
 from trialvec_jobs.concepts.mentions import Matcher
 from trialvec_jobs.concepts.metamap import read_phrases
 from trialvec_jobs.concepts.names import Spellings, spellings
 from trialvec_jobs.concepts.prevalence import Diseases, by_concept, read_rows
+from trialvec_jobs.concepts.record_texts import in_concepts
 from trialvec_jobs.concepts.vocabulary import Vocabulary, read_vocabulary
 
 

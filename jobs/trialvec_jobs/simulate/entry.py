@@ -13,8 +13,8 @@ from trialvec.runtime.job import Job
 from trialvec.runtime.listing import SIMULATED
 from trialvec.settings.sources import Simulate
 from trialvec_jobs.simulate import aact, mimic3, mimic4, pubmed
-from trialvec_jobs.simulate.diseases import diseases, ontology
 from trialvec_jobs.simulate.draws import stream
+from trialvec_jobs.simulate.effect import diseases, ontology
 from trialvec_jobs.simulate.trials import trials
 
 FOLDERS = ("trials", "documents", "records", "vocabulary")

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from trialvec_jobs.simulate.diseases import of_severity
 from trialvec_jobs.simulate.draws import long_tailed, minutes, places
+from trialvec_jobs.simulate.effect import of_severity
 
 STUDIED_PER_STAY = 4
 

@@ -4,7 +4,7 @@ import pytest
 from tests.support.records import removed
 from trialvec.study.attrition import Attrition
 from trialvec.study.tables import ENROLMENT
-from trialvec_jobs.audit.trials import SUBJECT, by_disease, known_participants, subjects, with_broader
+from trialvec_jobs.audit.trials import SUBJECT, by_disease, known_participants, subjects
 
 
 @pytest.mark.parametrize(
@@ -22,11 +22,11 @@ def test_a_passing_mention_is_no_subject(text, about):
 
 
 def test_a_disease_includes_its_kinds_but_a_mere_heading_is_no_disease():
-    about = [("lung cancer", 2), ("small cell", 9), ("cancer", 1)]
-    rows = [(f"{name} {n}", name) for name, count in about for n in range(count)]
+    named = [("lung cancer", 2), ("small cell", 9), ("cancer", 1)]
+    rows = [(f"{name} {n}", name) for name, count in named for n in range(count)]
     rows = pd.DataFrame([*rows, ("small cell 0", "lung cancer")], columns=["doc_id", "concept"])
     kinds = [("small cell", "lung cancer"), ("small cell", "cancer"), ("lung cancer", "cancer")]
-    found = with_broader(rows, pd.DataFrame(kinds, columns=["concept", "broader"]))
+    found = about(rows, pd.DataFrame(kinds, columns=["concept", "broader"]))
     assert found["concept"].value_counts().to_dict() == {"lung cancer": 11, "small cell": 9}
 
 

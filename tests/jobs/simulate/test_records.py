@@ -3,8 +3,8 @@ import pytest
 
 from trialvec.settings.sources import Simulate
 from trialvec_jobs.simulate import mimic4
-from trialvec_jobs.simulate.diseases import diseases
 from trialvec_jobs.simulate.draws import stream
+from trialvec_jobs.simulate.effect import diseases
 
 # The size of MIMIC-IV 3.1.
 PATIENTS = 364_627

@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from trialvec_jobs.simulate import pubmed
-from trialvec_jobs.simulate.diseases import diseases
+from trialvec_jobs.simulate.effect import diseases
 from trialvec_jobs.simulate.trials import trials
 
 

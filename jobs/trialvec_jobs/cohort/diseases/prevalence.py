@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from trialvec.study.groups import attribute_of
+from trialvec.study.kinds import with_broader
 from trialvec.study.records import Records
 from trialvec.study.timeline import changes
 from trialvec_jobs.cohort.groups import of_admissions
@@ -23,9 +24,8 @@ def shares(records: Records, concepts: pd.Series, kinds: pd.DataFrame, group: st
 
     own = concepts.dropna().rename("concept").reset_index().set_axis(["text", "concept"], axis=1)
     own = own[own["text"].isin(rows_of)]
-    broader = own.merge(kinds)[["text", "broader"]].rename(columns={"broader": "concept"})
     counted = []
-    for concept, texts in pd.concat([own, broader]).groupby("concept")["text"]:
+    for concept, texts in with_broader(own, kinds).groupby("concept")["text"]:
         # A patient's admissions are numbered in a row, in order of time.
         found = np.sort(admission[np.concatenate([rows_of[each] for each in texts])])
         first = found[changes(patient[found])]
