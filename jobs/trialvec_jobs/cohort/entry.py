@@ -1,5 +1,7 @@
 """The stages `cohort` and `prevalence`."""
 
+import pandas as pd
+
 from trialvec.runtime.job import Job
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
@@ -9,9 +11,17 @@ from trialvec.study.tables import ATTRITION, DISEASES, EXAMPLES, ITEMS, KINDS, P
 from trialvec_jobs.cohort.diseases import examples as diseases
 from trialvec_jobs.cohort.diseases.prevalence import shares
 from trialvec_jobs.cohort.folds import check_split
+from trialvec_jobs.cohort.stays.ending import records_end
 from trialvec_jobs.cohort.stays.examples import build, notes
 from trialvec_jobs.cohort.stays.items import join
-from trialvec_jobs.cohort.stays.outcomes import Rules, last_admission
+from trialvec_jobs.cohort.stays.outcomes import Rules
+
+# The tables and columns that diseases need. The others, with every visit and drug, can take gigabytes.
+_OF_DISEASES: dict[str, list[str] | None] = {
+    "patients": None,
+    "admissions": ["patient", "dated", "age", "age_group"],
+    "diagnoses": ["admission", "known", "text"],
+}
 
 
 def cohort(
@@ -30,7 +40,7 @@ def cohort(
     )
     true_dates = job.input("records").summary()["true_dates"]
     if true_dates and outcome not in OF_DISEASES and not settings.records_end:
-        settings = settings.model_copy(update={"records_end": last_admission(tables.admissions)})
+        settings = settings.model_copy(update={"records_end": records_end(tables.admissions)})
     rules = Rules(outcome, protocol == "strict", settings, Attrition())
     if outcome in OF_DISEASES:
         examples, items, said = diseases.build(
@@ -62,8 +72,11 @@ def prevalence(job: Job, group: str) -> None:
 
 
 def _records(job: Job, of_diseases: bool) -> Records:
-    """Diseases need few of the admissions' columns, which with every visit can take gigabytes."""
-    columns = {"admissions": ["patient", "dated", "age", "age_group"]} if of_diseases else {}
+    wanted = _OF_DISEASES if of_diseases else dict.fromkeys(Records._fields)
+    read = job.input("records").table
     return Records(
-        **{table.name: job.input("records").table(table, columns.get(table.name)) for table in RECORD_TABLES}
+        **{
+            table.name: read(table, wanted[table.name]) if table.name in wanted else pd.DataFrame()
+            for table in RECORD_TABLES
+        }
     )

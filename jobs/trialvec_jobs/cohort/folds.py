@@ -60,7 +60,7 @@ def held_out(stays: pd.DataFrame, rules: Rules, settled: pd.Series) -> pd.DataFr
 
 def check_split(admissions: pd.DataFrame, settings: Cohort, true_dates: bool) -> None:
     if settings.test_from and not true_dates:
-        raise UserError("cohort.test_from needs true dates, which MIMIC and the UCI file lack; remove it")
+        raise UserError("cohort.test_from needs true dates, which these records lack; remove it")
     for site in settings.test_sites:
         if not (admissions["site"] == site.upper()).any():
             raise UserError(

@@ -5,8 +5,10 @@ import pandas as pd
 
 from trialvec.study.attrition import Attrition
 from trialvec.study.records import ADMISSIONS, LABELS, NO_TEXT, Records
-from trialvec.study.timeline import NEVER, changes, moments, seconds
+from trialvec.study.timeline import DAY, NEVER, changes, moments, seconds
+from trialvec_jobs.records.deaths import with_deaths
 from trialvec_jobs.records.raw import Raw
+from trialvec_jobs.records.titles import titled_diagnoses, titled_procedures
 
 _NO_ADMISSION = "of no admission that was kept"
 _OPTIONAL = {
@@ -21,8 +23,9 @@ def assemble(
     """The record tables, and the texts that their events refer to."""
     patients = raw.patients.sort_values("patient", ignore_index=True)
     admissions = _admissions(raw.admissions, pd.Index(patients["patient"]), attrition)
-    # The hospital's time of death is exact, and a register's only a date.
-    death = admissions.groupby("patient")["death"].min().reindex(patients.index).fillna(patients["death"])
+    admissions, death = with_deaths(admissions, patients["death"], raw, attrition)
+    admissions = admissions.assign(hospice=admissions["destination"] == "hospice").reset_index(drop=True)
+    attrition.remove("admissions", "visits, which serve only as history", (~admissions["stay"]).sum())
     of_patients = groups.drop(columns="age").loc[patients["patient"]].reset_index(drop=True)
     ids = pd.Index(admissions["admission"])
 
@@ -32,19 +35,20 @@ def assemble(
         )
         return attrition.drop(subject, _NO_ADMISSION, rows, rows["admission"] < 0)
 
-    def titled(subject: str, rows: pd.DataFrame, titles: pd.DataFrame) -> pd.DataFrame:
+    def coded(subject: str, rows: pd.DataFrame, once: bool) -> pd.DataFrame:
         rows = linked(subject, rows)
         rows = attrition.drop(subject, "with no code", rows, rows["code"].isna())
-        rows = rows.assign(
-            known=admissions["closed"].to_numpy()[rows["admission"]], name=_titles(rows, titles)
-        )
+        if once:
+            rows = attrition.drop(subject, "listed again in that admission", rows, _listed_again(rows))
         attrition.remove(subject, "with no title", rows["name"].isna().sum())
-        return rows
+        return rows.assign(known=admissions["closed"].to_numpy()[rows["admission"]])
 
     icu_stays = linked("ICU stays", raw.icu_stays)
     icu_stays = attrition.drop("ICU stays", "with no start time", icu_stays, icu_stays["start"].isna())
-    diagnoses = titled("diagnoses", raw.diagnoses, pd.concat([raw.diagnosis_titles, further_titles]))
-    procedures = titled("procedures", raw.procedures, raw.procedure_titles)
+    of_visits = ~admissions["stay"].to_numpy()[icu_stays["admission"]]
+    icu_stays = attrition.drop("ICU stays", "of a visit", icu_stays, of_visits)
+    diagnoses = coded("diagnoses", titled_diagnoses(raw, further_titles), once=True)
+    procedures = coded("procedures", titled_procedures(raw), once=False)  # one can be done twice
     drugs = linked("drugs", raw.drugs)
     drugs = attrition.drop("drugs", "with no name", drugs, drugs["name"].isna())
 
@@ -55,6 +59,7 @@ def assemble(
     diagnoses = _numbered(diagnoses, texts)
     admissions = admissions.assign(
         reason=_numbered(reasons, texts)["text"],
+        procedures=admissions["procedures"] * admissions["stay"],  # a visit adds only its diagnoses
         primary=_first_listed(diagnoses, len(admissions)),
         diagnoses=np.bincount(diagnoses["admission"], minlength=len(admissions)),
     )
@@ -88,22 +93,29 @@ def _admissions(stays: pd.DataFrame, patients: pd.Index, attrition: Attrition) -
     lacked = {
         name: nothing if kind == LABELS else np.nan for name, kind in _OPTIONAL.items() if name not in stays
     }
+    lacked |= {} if "death" in stays else {"death": np.datetime64("NaT", "us")}
     stays = stays.assign(**lacked, patient=patients.get_indexer(stays["patient"]))
     stays = attrition.drop("admissions", "of no listed patient", stays, stays["patient"] < 0)
     stays = attrition.drop("admissions", "with no start time", stays, stays["start"].isna())
     stays = _taken(
         stays, np.lexsort((stays["admission"], moments(stays["patient"], seconds(stays["start"]))))
     )
-    # An organ donor is admitted anew after death, which is no return to hospital.
-    deaths = pd.Series(seconds(stays["death"]), stays.index).groupby(stays["patient"]).cummin()
-    before = deaths.groupby(stays["patient"]).shift(fill_value=NEVER)
-    after_death = stays["dated"] & (seconds(stays["start"]) >= before)
-    stays = attrition.drop(
-        "admissions", "of organ donors, or after death", stays, stays["donor"] | after_death
-    )
     soonest = stays["start"] + pd.Timedelta(seconds=1)
     closed = stays.get("closed", stays["end"])
-    return stays.assign(closed=closed.mask(closed < soonest, soonest)).reset_index(drop=True)
+    closed = closed.mask(closed.isna() & ~stays["stay"], stays["start"].dt.normalize() + DAY)
+    return stays.assign(closed=closed.mask(closed < soonest, soonest))
+
+
+def _listed_again(diagnoses: pd.DataFrame) -> np.ndarray:
+    """All of an admission's rows with one code, but for that with the lowest position."""
+    codes = diagnoses["code"].cat.codes.to_numpy(np.int64) << 8 | diagnoses["version"].to_numpy()
+    keys, again = moments(diagnoses["admission"], codes), np.zeros(len(diagnoses), bool)
+    ordered = np.sort(keys)  # far quicker than finding the order, which only the repeats need
+    rows = np.flatnonzero(pd.Index(keys).isin(ordered[~changes(ordered)]))
+    positions = diagnoses["position"].to_numpy(float)[rows] if "position" in diagnoses else rows
+    rows = rows[np.lexsort((positions, keys[rows]))]
+    again[rows] = ~changes(keys[rows])
+    return again
 
 
 def _first_listed(diagnoses: pd.DataFrame, admissions: int) -> np.ndarray:
@@ -116,18 +128,6 @@ def _first_listed(diagnoses: pd.DataFrame, admissions: int) -> np.ndarray:
         first = position == lowest[admission]
         np.maximum.at(texts, admission[first], text[first])  # of equals, the same one in any order of rows
     return texts
-
-
-def _titles(rows: pd.DataFrame, titles: pd.DataFrame) -> pd.Categorical:
-    """One code can mean two things, so its version is part of the key. A code's first title counts."""
-    titles = titles.astype({"code": "str"}).dropna().drop_duplicates(["code", "version"])
-    names = titles["title"].astype("category")
-    codes, versions = rows["code"].cat, rows["version"].to_numpy()
-    found = np.full(len(rows), NO_TEXT, dtype=np.int32)
-    for version, of_version in names.cat.codes.set_axis(titles["code"]).groupby(titles["version"].to_numpy()):
-        here = versions == version
-        found[here] = of_version.reindex(codes.categories, fill_value=NO_TEXT).to_numpy()[codes.codes[here]]
-    return pd.Categorical.from_codes(found, dtype=names.dtype)
 
 
 def _used(names: pd.Series) -> list[str]:

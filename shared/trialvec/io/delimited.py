@@ -33,16 +33,29 @@ class Header(NamedTuple):
     separator: str
     names: list[str]
     alone: bool  # no row follows
+    written: list[str]  # the names as the file has them
 
     def name_of(self, column: Column) -> str | None:
         """The first of the column's names that is here."""
         return next((name for name in _names(column) if _plain(name) in self.names), None)
 
+    def place_of(self, column: Column) -> int | None:
+        name = self.name_of(column)
+        return None if name is None else self.names.index(_plain(name))
+
+    def besides(self, columns: Sequence[Column]) -> list[str]:
+        """The names of the file's other columns."""
+        places = {self.place_of(column) for column in columns}
+        return [
+            name.strip() for place, name in enumerate(self.written) if place not in places and _plain(name)
+        ]
+
 
 def header(file: File, columns: Sequence[Column], advice: str = "") -> Header:
     """The first line that names all the columns."""
     if file.suffix in PARQUET:
-        readings = [Header(0, "", [_plain(name) for name in parquet.names(file)], False)]
+        names = parquet.names(file)
+        readings = [Header(0, "", [_plain(name) for name in names], False, names)]
     else:
         readings = _first_lines(file)
     best = min(readings, key=lambda reading: len(_missing(reading, columns)))
@@ -77,14 +90,10 @@ def _first_lines(file: File) -> list[Header]:
     if "\0" in lines[0]:
         raise UserError(f"{file.name} is not UTF-8 text; save it as CSV UTF-8")
     return [
-        Header(
-            number,
-            separator,
-            [_plain(name) for name in next(csv.reader([line], delimiter=separator))],
-            number == len(lines) - 1,
-        )
+        Header(number, separator, [_plain(name) for name in names], number == len(lines) - 1, names)
         for number, line in enumerate(line[:100_000] for line in lines[: MOST_TITLE_LINES + 1])
         for separator in SEPARATORS
+        for names in csv.reader([line], delimiter=separator)
     ]
 
 

@@ -137,8 +137,8 @@ class Experiment(Section):
     def downloads(self) -> dict[str, str]:
         """The named sources, by role. A path takes the place of any, and `simulate` that of a default."""
         usual = {"trials": "registry", "documents": "pubmed"}
-        if self.concepts or self.records.source == "uci-diabetes":
-            usual["vocabulary"] = "terminologies" if self.concepts else "icd9-titles"
+        if vocabulary := "terminologies" if self.concepts else self.records.titles:
+            usual["vocabulary"] = vocabulary
         sections = {role: getattr(self, role) for role in ("trials", "documents", "records", "vocabulary")}
         return {
             role: name

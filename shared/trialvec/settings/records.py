@@ -8,11 +8,15 @@ from trialvec.runtime.errors import suggestion
 from trialvec.settings.section import Day, Section, Sourced, one_of
 from trialvec.study.groups import GROUPS
 
+# The records that can be downloaded, each with the download that has its codes' titles if it lacks them.
+OPEN_RECORDS = {"uci-diabetes": "icd9-titles", "mimic-iv-demo": None, "mimic-iii-demo": None}
+
 _PERSON = ("age", "sex", "race", "ethnicity", "site")
 OWN_COLUMNS = {
     "patients": ("patient_id", "birth_date", "birth_year", "death_date", *_PERSON),
     "admissions": (
-        *("admission_id", "patient_id", "admitted", "discharged", "destination", "elective", *_PERSON),
+        *("admission_id", "patient_id", "admitted", "discharged", "destination", "died", "death_date"),
+        *("elective", "patient_class", *_PERSON),
         *("admitting_diagnosis", "admission_type", "admission_location", "insurance", "marital_status"),
     ),
     "diagnoses": ("code", "admission_id", "patient_id", "date", "version", "title", "position"),
@@ -25,8 +29,11 @@ MEANINGS = {
     "race": (*GROUPS["race"], "hispanic"),
     "ethnicity": GROUPS["ethnicity"],
     "destination": ("died", "hospice", "other"),
+    "died": ("died", "alive"),
     "elective": ("elective", "unplanned"),
-    "version": ("9", "10"),
+    "patient_class": ("inpatient", "outpatient"),
+    "admission_type": ("elective", "unplanned", "outpatient"),  # read after the two above, which outrank it
+    "version": ("9", "10", "other"),
 }
 
 
@@ -50,7 +57,7 @@ def _table(name: str) -> Any:
 
 
 class RecordFiles(Sourced):
-    source: Annotated[str, one_of("uci-diabetes", "mimic-iv-demo", "mimic-iii-demo")] | None = Field(
+    source: Annotated[str, one_of(*OPEN_RECORDS)] | None = Field(
         None, description="What to download if there is no `path`."
     )
     dates: Annotated[str, one_of("day-first", "month-first")] | None = Field(
@@ -66,8 +73,12 @@ class RecordFiles(Sourced):
     procedures: Names = _table("procedures")
     drugs: Names = _table("drugs")
     values: dict[Annotated[str, one_of(*MEANINGS)], Names] = Field(
-        {}, description="Own records: by column, what each of your values means, such as `sex: {1: male}`."
+        {}, description="By column, what each of your values means, such as `sex: {1: male}`."
     )
+
+    @property
+    def titles(self) -> str | None:
+        return OPEN_RECORDS.get(self.source or "")
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:

@@ -10,6 +10,7 @@ from trialvec.study.tables import Table
 TIME = pa.timestamp("us")
 LABELS = pa.dictionary(pa.int32(), pa.string())  # categorical, in no particular order
 NO_TEXT = -1
+NOT_ICD = 0  # as a code's `version`
 
 # `death` is a time, or the start of the day where only the day is known. Groups use the whole record.
 PATIENTS = Table("patients", {"death": TIME}, {"group_": pa.string()})
@@ -21,7 +22,7 @@ ADMISSIONS = Table(
         "patient": pa.int32(),
         "start": TIME,
         "dated": pa.bool_(),  # if not, the times only put a patient's admissions in order
-        "stay": pa.bool_(),  # if not, a visit: a day on which the patient had diagnoses outside any stay
+        "stay": pa.bool_(),  # if not, a visit: to a clinic, or a day with diagnoses outside any stay
         "site": LABELS,
         #
         "age": pa.float64(),
@@ -34,6 +35,7 @@ ADMISSIONS = Table(
         "insurance": LABELS,
         "marital_status": LABELS,
         "elective": pa.bool_(),
+        "unplanned": pa.bool_(),  # neither of the two where the records do not tell
         "reason": pa.int32(),  # the admitting diagnosis: a row of TEXTS, or NO_TEXT
         #
         "end": TIME,
@@ -41,7 +43,7 @@ ADMISSIONS = Table(
         "death": TIME,  # in this admission
         "hospice": pa.bool_(),
         "procedures": pa.float64(),
-        "diagnoses": pa.float64(),  # like `procedures`, the number of codes
+        "diagnoses": pa.float64(),  # the number of distinct codes
         "primary": pa.int32(),  # the title of the first-listed diagnosis, as `reason`
         #
         "readmitted": pa.float64(),  # the source's own label, where it is not dated

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.support.records import Study, admission, write_mimic
+from trialvec.study.records import NOT_ICD
 from trialvec_jobs.cohort.stays import items
 
 FIRST = admission(0, 2, diagnoses=["4019", "0389"], procedures=["3995", "3995"], race="BLACK/CAPE VERDEAN")
@@ -107,7 +108,7 @@ def test_a_code_is_titled_by_its_version_or_else_by_the_vocabulary(tmp_path):
         [(0, "HIV"), (0, "Sepsis")],
     ]
     assert found.removed("diagnoses") == {"with no title": 1}
-    assert ("042", 10) in set(found.records.diagnoses[["code", "version"]].itertuples(index=False))
+    assert ("042", NOT_ICD) in set(found.records.diagnoses[["code", "version"]].itertuples(index=False))
 
 
 def test_items_do_not_depend_on_how_examples_are_batched(study, monkeypatch):

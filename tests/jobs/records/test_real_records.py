@@ -85,7 +85,7 @@ def test_mimic_iii_codes_with_no_title_are_counted(data, tmp_path, real):
     assert removed(real("mimic-iii-demo-1.4").records.table(ATTRITION), "diagnoses") == {}
 
 
-def test_uci_counts(real, expected):
+def test_uci_counts(real, expected, data):
     records, wanted = real(UCI).records, expected[UCI]
     summary, stays, diagnoses = records.summary(), records.table(ADMISSIONS), records.table(DIAGNOSES)
     assert (summary["patients"], summary["admissions"]) == (wanted["patients"], wanted["encounters"])
@@ -100,7 +100,14 @@ def test_uci_counts(real, expected):
     assert races.tolist() == list(wanted["race_by_encounter"].values())
     assert stays["readmitted"].sum() == wanted["readmitted_lt30"]["positive"]
     titled = diagnoses.loc[diagnoses["text"] >= 0, "code"]
-    assert len(titled) == wanted["code_entries_with_title"]["covered"]
+    cells = pd.read_csv(
+        data / UCI / "diabetic_data.csv.gz", usecols=["diag_1", "diag_2", "diag_3"], dtype=str
+    )
+    again = sum(
+        len(codes) - len(set(codes)) for codes in ([c for c in row if c != "?"] for row in cells.values)
+    )
+    assert removed(records.table(ATTRITION), "diagnoses") == {"listed again in that admission": again}
+    assert len(titled) + again == wanted["code_entries_with_title"]["covered"]
     assert titled.nunique() == wanted["distinct_codes_with_title"]["covered"]
 
 
@@ -142,8 +149,10 @@ def test_items_are_sorted_and_distinct_and_join_newest_first(real):
 
 def test_inspect_prints_the_summary(real, data):
     summary = real("mimic-iii-demo-1.4").records.summary()
-    del summary["notes"], summary["deaths"]
-    assert json.loads(trialvec("inspect", "records", data / "mimic-iii-demo-1.4", "--json").stdout) == summary
+    found = json.loads(trialvec("inspect", "records", data / "mimic-iii-demo-1.4", "--json").stdout)
+    counts = ("source", "patients", "admissions", "icu_stays", "diagnoses", "los_mean_days", "groups")
+    assert [found[key] for key in counts] == [summary[key] for key in counts]
+    assert found["diagnoses"] - found["diagnoses_with_title"] == 45
 
 
 def test_inspect_needs_no_vocabulary(data):

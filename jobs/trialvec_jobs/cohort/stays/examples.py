@@ -37,7 +37,7 @@ def build(
         band_age=age_band(stays["age"]),
         cluster=pd.factorize(stays["patient"])[0],
         label=stays["label"],
-        died=stays["died"] if records.dated else None,
+        died=stays["died"] if records.dated and records.patients["death"].count() else None,
     )
     folds = deal(examples.join(stays.filter(["test"])), attribute, rules.strict, binary)
     return pd.concat([examples, folds, features], axis=1), items

@@ -41,12 +41,13 @@ def _history(stays: pd.DataFrame, records: Records) -> pd.DataFrame:
         sums = np.append(0, admissions[column].fillna(0).to_numpy()[order].cumsum())
         return sums[after] - sums[first] if admissions[column].count() else np.full(len(stays), np.nan)
 
+    earlier_stays = previous("stay")
     last_stay = np.maximum.accumulate(np.arange(len(order)) * admissions["stay"].to_numpy()[order])[after - 1]
     since = (stays["admitted"] - admissions["closed"].to_numpy()[order[last_stay]]) / DAY
     return pd.DataFrame(
         {
-            "days_since_last_admission": since.where((previous("stay") > 0) & records.dated),
-            "previous_admissions": previous("stay"),
+            "days_since_last_admission": since.where((earlier_stays > 0) & records.dated),
+            "previous_admissions": earlier_stays,
             "previous_procedures": previous("procedures"),
             "previous_diagnosis_count": previous("diagnoses"),
         },

@@ -1,7 +1,6 @@
 """The outcomes: which stays are examples, when each is predicted, and its label."""
 
 from collections.abc import Callable
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +44,9 @@ def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
     """Admissions' columns, with `start`, `end` and `unit` those of the stay; by patient and admission."""
     outcome = OUTCOMES[rules.outcome]
     stays = _stays(records, outcome.icu)
+    if records.dated and (last_day := rules.settings.records_end):
+        booked = stays["admitted"] >= pd.Timestamp(last_day) + DAY
+        stays = rules.drop("booked or dated for after the records' end", stays, booked)
     stays = rules.drop("of unknown age", stays, stays["age"].isna())
     stays = rules.drop(f"under {ADULT}", stays, stays["age"] < ADULT)
     stays = rules.drop("with no end time", stays, stays["end"].isna())
@@ -54,12 +56,6 @@ def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
         early = stays["at"] < stays["admitted"]
         stays = rules.drop("to be predicted before the admission began", stays, early)
     return stays.reset_index(drop=True)
-
-
-def last_admission(admissions: pd.DataFrame) -> date | None:
-    """No later return is on record, so a stay that ended shortly before would pass for one with none."""
-    starts = admissions.loc[admissions["stay"], "start"]
-    return starts.max().date() if len(starts) else None
 
 
 def _stays(records: Records, icu: bool) -> pd.DataFrame:

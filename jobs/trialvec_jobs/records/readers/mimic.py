@@ -23,8 +23,10 @@ from trialvec.io.columns import (
 from trialvec.io.delimited import header
 from trialvec.io.files import Files
 from trialvec.settings.records import RecordFiles
+from trialvec_jobs.records.charts import read_charts
 from trialvec_jobs.records.groups import age_group, years_between
-from trialvec_jobs.records.raw import Raw
+from trialvec_jobs.records.meanings import with_kinds, with_meanings
+from trialvec_jobs.records.raw import ONE_HOSPITAL, Charts, Raw, Reader
 
 TABLES = (
     "patients",
@@ -36,8 +38,6 @@ TABLES = (
     "d_icd_procedures",
     "prescriptions",
 )
-ELECTIVE = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
-DIED = ("DIED", "DEAD/EXPIRED")
 OVER_89 = 91  # as MIMIC-IV stores it
 
 # By how a label starts. Any other label is "other".
@@ -70,21 +70,25 @@ _STAY = {
     "insurance": ("insurance", LABEL),
     "marital_status": ("marital_status", LABEL),
 }
+_DIED = "hospital_expire_flag"
 
 
 class _Tables:
     """All are found first, so that a missing one is told before any is read."""
 
     def __init__(self, files: Files, settings: RecordFiles) -> None:
-        self._found = {table: files.require(table) for table in TABLES}
-        self._order = settings.dates
+        self.found = {table: files.require(table) for table in TABLES}
+        self.settings = settings
+        self.passed_over: dict[str, list[str]] = {}
 
     def read(self, table: str, key: str | None = None, /, **columns: tuple) -> pd.DataFrame:
-        rows = read(self._found[table], self._order, **columns)
+        file, theirs = self.found[table], [column for column, _ in columns.values()]
+        rows = read(file, self.settings.dates, **columns)
+        self.passed_over[file.name] = header(file, theirs).besides(theirs)
         if not key:
             return rows
         column = columns[key][0]
-        return one_row_each(rows, key, self._found[table], column if isinstance(column, str) else column[0])
+        return one_row_each(rows, key, file, column if isinstance(column, str) else column[0])
 
 
 def is_iii(files: Files, settings: RecordFiles) -> bool:
@@ -119,16 +123,18 @@ def read_iii(files: Files, settings: RecordFiles) -> Raw:
 
 
 def _admissions(tables: _Tables, patients: pd.DataFrame, **further: tuple) -> pd.DataFrame:
+    file, coded = (
+        tables.found["admissions"],
+        {"destination": "discharge_location", "admission_type": "admission_type"},
+    )
+    if header(file, ["hadm_id"]).name_of(_DIED):
+        further, coded = further | {"died": (_DIED, LABEL)}, coded | {"died": _DIED}
     stays = tables.read("admissions", "admission", **_PATIENT, **_ADMISSION, **_STAY, **further)
-    died, races = stays["destination"].isin(DIED), stays["race"].cat
+    stays, races = with_kinds(with_meanings(stays, coded, tables.settings, file)), stays["race"].cat
     return stays.assign(
         dated=True,
-        stay=True,
         race=pd.Categorical([*map(_race, races.categories), None]).take(races.codes),
         marital_status=stays["marital_status"].mask(stays["marital_status"] == "UNKNOWN (DEFAULT)"),
-        elective=stays["admission_type"].isin(ELECTIVE),
-        hospice=stays["destination"].astype("str").str.contains("HOSPICE"),
-        death=stays["death"].fillna(stays["end"].where(died)),
     ).merge(patients.drop(columns="death").astype({"sex": "category"}), on="patient", how="left")
 
 
@@ -168,4 +174,28 @@ def _with_events(
         diagnosis_titles=coded(tables, "d_icd_diagnoses", DIAGNOSIS, _TITLE),
         diagnoses=coded(tables, "diagnoses_icd", DIAGNOSIS, _ADMISSION | {"position": ("seq_num", NUMBER)}),
         drugs=tables.read("prescriptions", **_ADMISSION, known=started, name=("drug", NAME)),
+        passed_over=tables.passed_over,
     )
+
+
+READER_IV = Reader(
+    "mimic-iv",
+    is_iv,
+    read_iv,
+    looks_for="MIMIC's tables (patients, admissions and the rest)",
+    charts=Charts("chartevents", read_charts),
+    notes=(
+        "MIMIC shifts each patient's dates, so a stay near the end of the records cannot be left out.",
+        ONE_HOSPITAL,
+    ),
+)
+READER_III = READER_IV._replace(
+    name="mimic-iii",
+    recognises=is_iii,
+    read=read_iii,
+    notes=(
+        *READER_IV.notes,
+        "MIMIC-III holds only admissions with intensive care, so others are neither history nor returns.",
+        "MIMIC-III gives only the day on which a drug started, so a drug is known at that day's end.",
+    ),
+)

@@ -9,12 +9,15 @@ from trialvec.io.columns import one_row_each
 from trialvec.io.files import File, Files
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import OWN_COLUMNS, RecordFiles
+from trialvec.study.records import NOT_ICD
 from trialvec.study.timeline import DAY, moments, seconds
 from trialvec_jobs.records.groups import age_group, years_between
-from trialvec_jobs.records.raw import Raw, empty
+from trialvec_jobs.records.meanings import with_kinds
+from trialvec_jobs.records.raw import ONE_HOSPITAL, Raw, Reader, empty
 from trialvec_jobs.records.readers.own_tables import find, read_own_table
 
-ELECTIVE = ("ELECTIVE", "PLANNED")  # as an `admission_type`, where no column `elective` says
+# Few stays end on the day that they began. With more than this share, the table also holds visits.
+MOST_WITHIN_A_DAY, FEWEST_TO_TELL = 0.2, 50
 _NO_ID = np.int32(-2)
 _TIME = "datetime64[us]"
 _ABSENT = {
@@ -33,11 +36,18 @@ def is_own(files: Files, settings: RecordFiles) -> bool:
 def read_own(files: Files, settings: RecordFiles) -> Raw:
     found = {table: find(files, settings, table) for table in OWN_COLUMNS}
     ids: dict[str, pa.Array] = {}
+    passed_over: dict[str, list[str]] = {}
 
     def table(name: str, *needed: str, key: str | None = None) -> pd.DataFrame:
         """With each id as its row among the patients or the admissions, which are in order of id."""
         file = found[name]
-        rows = read_own_table(file, settings, name, needed) if file else empty(**_ABSENT[name])
+        if file:
+            rows, others = read_own_table(file, settings, name, needed)
+            passed_over[file.name] = [
+                other for other in passed_over.get(file.name, others) if other in others
+            ]
+        else:
+            rows = empty(**_ABSENT[name])
         if key:
             rows = one_row_each(rows, key, file, key).sort_values(key, ignore_index=True) if file else rows
             ids[key] = pa.array(rows[key])
@@ -47,7 +57,7 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         return rows
 
     patients = table("patients", key="patient_id")
-    stays = _stays(table("admissions", key="admission_id"), patients)
+    stays = _stays(table("admissions", key="admission_id"), files)
     diagnoses = table("diagnoses", *(() if found["admissions"] else ("patient_id", "date")))
     if "admission" not in diagnoses and not {"patient", "date"} <= set(diagnoses):
         raise UserError(
@@ -56,12 +66,13 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         )
     visits, diagnoses = _visits(diagnoses, len(stays))
     admissions = _with_patients(stays, visits, patients)
-    diagnoses = diagnoses.assign(version=_versions(diagnoses, settings, files))
-    procedures = table("procedures").assign(version=np.int8(0))
+    versions, guessed = _versions(diagnoses, settings, files)
+    diagnoses = diagnoses.assign(version=versions)
+    procedures = table("procedures").assign(version=np.int8(NOT_ICD))
     icu_stays, drugs = table("icu_stays"), table("drugs")
     counts = procedures["admission"].value_counts()
     return Raw(
-        patients=patients.assign(death=patients.get("death_date", np.datetime64("NaT", "us"))),
+        patients=patients.assign(death=_death_dates(patients, stays)),
         admissions=admissions.assign(
             procedures=admissions["admission"].map(counts).fillna(0) if found["procedures"] else np.nan
         ),
@@ -73,6 +84,9 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         drugs=drugs.assign(known=_day_end(drugs["started"]))[["admission", "known", "name"]],
         diagnosis_titles=_titles(diagnoses),
         procedure_titles=_titles(procedures),
+        passed_over=passed_over,
+        tells_every_death=False,
+        versions_guessed=guessed,
         hispanic_as_race=not ("ethnicity" in patients or "ethnicity" in stays)
         and any("race" in rows and (rows["race"] == "hispanic").any() for rows in (patients, stays)),
     )
@@ -105,23 +119,29 @@ def _of_patient(patients: pd.DataFrame, column: str, rows: pd.DataFrame) -> pd.S
     return pd.Series(patients[column].array.take(rows["patient"].clip(lower=-1), allow_fill=True), rows.index)
 
 
-def _stays(rows: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
-    stays = _spans(rows, "admitted", "discharged").rename(columns={"admitting_diagnosis": "reason"})
-    nothing = pd.Series(None, stays.index, dtype="str")
-    destination, elective = stays.get("destination", nothing), stays.get("elective", nothing)
-    death, closed = stays["end"].where(destination == "died"), _day_end(rows["discharged"])
-    if "death_date" in patients:
-        died = _of_patient(patients, "death_date", stays)
-        within = (died >= stays["start"].dt.normalize()) & ((died <= stays["end"]) | (died < closed))
-        death = died.clip(upper=stays["end"]).where(within, death)
-    return stays.drop(columns=["destination", "elective"], errors="ignore").assign(
-        stay=True,
-        closed=closed,
-        death=death,
-        hospice=destination == "hospice",
-        elective=(elective == "elective")
-        | (elective.isna() & stays.get("admission_type", nothing).isin(ELECTIVE)),
+def _stays(rows: pd.DataFrame, files: Files) -> pd.DataFrame:
+    stays = with_kinds(_spans(rows, "admitted", "discharged")).rename(
+        columns={"admitting_diagnosis": "reason"}
     )
+    unsaid = (
+        stays["stay"]
+        & stays["end"].notna()
+        & (rows["patient_class"].isna() if "patient_class" in rows else True)
+    )
+    brief = unsaid & (stays["end"] < stays["start"].dt.normalize() + DAY)
+    if brief.sum() > MOST_WITHIN_A_DAY * max(unsaid.sum(), FEWEST_TO_TELL):
+        raise UserError(
+            f"over a fifth of the admissions of {files.location} end on the day that they began, as clinic "
+            "visits do; add a column `patient_class` that says inpatient or outpatient, or name yours as "
+            "records.admissions.patient_class"
+        )
+    return stays.assign(closed=_day_end(rows["discharged"]))
+
+
+def _death_dates(patients: pd.DataFrame, stays: pd.DataFrame) -> pd.Series:
+    """Either table may have them."""
+    dates = patients.get("death_date", pd.Series(None, patients.index, _TIME))
+    return dates.fillna(stays.groupby("patient")["death_date"].min()) if "death_date" in stays else dates
 
 
 def _visits(diagnoses: pd.DataFrame, first: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -146,7 +166,7 @@ def _visits(diagnoses: pd.DataFrame, first: int) -> tuple[pd.DataFrame, pd.DataF
         "patient": patient[rows[firsts]],
         "start": start,
     }
-    facts = {"end": start, "closed": start + DAY, "stay": False, "hospice": False, "elective": False}
+    facts = {"end": start, "closed": start + DAY, "stay": False, "elective": False, "unplanned": False}
     return pd.DataFrame(visits | facts), diagnoses.assign(admission=admission)
 
 
@@ -166,15 +186,21 @@ def _with_patients(stays: pd.DataFrame, visits: pd.DataFrame, patients: pd.DataF
     return rows.assign(age=age, age_group=age_group(age, age), dated=True, donor=False)
 
 
-def _versions(diagnoses: pd.DataFrame, settings: RecordFiles, files: Files) -> np.ndarray:
-    """By the column, or the setting, or else the code: ICD-9 starts with a digit, and V and E are in both."""
+def _versions(diagnoses: pd.DataFrame, settings: RecordFiles, files: Files) -> tuple[np.ndarray, bool]:
+    """By the column, or the setting, or else the code: ICD-9 starts with a digit, and V and E are in both.
+
+    Also whether some number was taken for ICD-9 on that ground alone.
+    """
     versions = np.full(len(diagnoses), int(settings.icd or 0), np.int8)
     for version in (9, 10) if "version" in diagnoses else ():
         versions[diagnoses["version"] == str(version)] = version
     codes = diagnoses["code"].cat
-    unsaid = (versions == 0) & (codes.codes >= 0).to_numpy()
+    other = (diagnoses["version"] == "other").to_numpy() if "version" in diagnoses else np.False_
+    versions[other] = NOT_ICD
+    unsaid = (versions == 0) & ~other & (codes.codes >= 0).to_numpy()
     by_code = [9 if code[:1].isdigit() else 0 if code[:1] in "VE" else 10 for code in codes.categories]
     versions[unsaid] = np.array(by_code, np.int8)[codes.codes[unsaid]]
+    guessed = bool((versions[unsaid] == 9).any())
     if (unsaid := unsaid & (versions == 0)).any():
         others = [version for version in (9, 10) if (versions == version).any()]
         if len(others) != 1:
@@ -183,7 +209,7 @@ def _versions(diagnoses: pd.DataFrame, settings: RecordFiles, files: Files) -> n
                 "set records.icd to 9 or 10, or name a column as records.diagnoses.version"
             )
         versions[unsaid] = others[0]
-    return versions
+    return versions, guessed
 
 
 def _titles(rows: pd.DataFrame) -> pd.DataFrame:
@@ -193,3 +219,14 @@ def _titles(rows: pd.DataFrame) -> pd.DataFrame:
     titles = rows.groupby(["code", "version", "title"]).size().reset_index(name="uses")
     titles = titles.astype({"code": "str", "title": "str"})
     return titles.sort_values(["uses", "title"], ascending=[False, True]).drop(columns="uses")
+
+
+READER = Reader(
+    "own",
+    is_own,
+    read_own,
+    looks_for="your own tables (patients and diagnoses, or those that records.patients.file and so on name)",
+    called="a hospital's own",
+    true_dates=True,
+    notes=(ONE_HOSPITAL, "Where the records gave a date and no time, the event was known at that day's end."),
+)

@@ -1,10 +1,7 @@
-"""Finds a hospital's own tables and their columns, and gives each coded value its meaning."""
+"""Finds a hospital's own tables and their columns."""
 
-import re
-from contextlib import suppress
 from pathlib import PurePosixPath
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +12,7 @@ from trialvec.io.delimited import header
 from trialvec.io.files import File, Files, split_name
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import MEANINGS, OWN_COLUMNS, RecordFiles
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
+from trialvec_jobs.records.meanings import with_meanings
 
 NEEDED = {
     "patients": ("patient_id",),
@@ -29,33 +26,31 @@ OTHER_NAMES = {
     "sex": ("gender",),
     "birth_date": ("dob", "date_of_birth"),
     "birth_year": ("year_of_birth",),
-    "death_date": ("dod", "date_of_death"),
+    "death_date": (
+        "dod",
+        "date_of_death",
+        "death_time",
+        "death_datetime",
+        "deceased_date",
+        "deceased_datetime",
+    ),
+    "destination": (
+        *("discharge_disposition", "discharge_disposition_id", "discharge_disposition_code", "disposition"),
+        *("discharge_destination", "discharge_location", "discharged_to", "discharge_status", "vital_status"),
+    ),
+    "died": (
+        *("hospital_expire_flag", "died_in_hospital", "in_hospital_death", "hospital_death", "death_flag"),
+        *("in_hospital_mortality", "hospital_mortality", "expired", "deceased", "dead", "death"),
+    ),
+    "admission_type": ("admit_type", "type_of_admission", "admission_type_id", "admission_type_code"),
+    "patient_class": ("encounter_class", "encounter_type", "visit_type", "patient_type"),
     "admitted": ("admittime", "admission_time", "admission_date"),
     "discharged": ("dischtime", "discharge_time", "discharge_date"),
     "code": ("icd_code",),
-    "version": ("icd_version",),
+    "version": ("icd_version", "code_system", "coding_system", "vocabulary_id"),
     "position": ("seq_num",),
     "date": ("diagnosis_date",),
 }
-# Values that need no mapping, beside the meanings themselves. Case and punctuation do not count.
-USUAL_VALUES = {
-    "female": "f woman",
-    "male": "m man",
-    "white": "caucasian",
-    "black": "african-american black-or-african-american",
-    "native_american": "american-indian-or-alaska-native",
-    "pacific_islander": "native-hawaiian-or-other-pacific-islander",
-    "multiple": "two-or-more-races more-than-one-race multiracial",
-    "hispanic": "hispanic-or-latino",
-    "not_hispanic": "non-hispanic not-hispanic-or-latino",
-    "died": "dead deceased expired",
-    "elective": "yes y true 1 planned",
-    "unplanned": "no n false 0 emergency urgent",
-    "9": "icd-9 icd-9-cm",
-    "10": "icd-10 icd-10-cm",
-}
-UNKNOWN = (*columns.MISSING, "unknown", "u", "declined", "refused", "not reported")
-MOST_LISTED = 20
 
 
 def _moment(texts: pa.Array, order: str | None) -> pa.Array:
@@ -73,6 +68,7 @@ _KINDS = {
     **dict.fromkeys(("birth_date", "death_date", "admitted", "discharged"), _MOMENT),
     **dict.fromkeys(("date", "entered", "left", "started"), _MOMENT),
     **dict.fromkeys(MEANINGS, _AS_WRITTEN._replace(missing=("",))),  # NA may be Native American
+    "admission_type": LABEL,
     "age": NUMBER,
     "position": NUMBER,
     "birth_year": WHOLE,
@@ -91,8 +87,13 @@ def find(files: Files, settings: RecordFiles, table: str) -> File | None:
     return file
 
 
-def read_own_table(file: File, settings: RecordFiles, table: str, needed: tuple[str, ...]) -> pd.DataFrame:
-    """Those of our columns that the file has, under our names. An id keeps its name from table to table."""
+def read_own_table(
+    file: File, settings: RecordFiles, table: str, needed: tuple[str, ...]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Those of our columns that the file has, under our names, and the names of its other columns.
+
+    An id keeps its name from table to table.
+    """
     mapped: dict[str, str] = getattr(settings, table)
     ids = {"patient_id": settings.patients, "admission_id": settings.admissions}
     names = {
@@ -103,50 +104,16 @@ def read_own_table(file: File, settings: RecordFiles, table: str, needed: tuple[
     }
     required = [names[ours] for ours in names if ours in mapped or ours in (*NEEDED[table], *needed)]
     found = header(file, required, f"give your columns' names under records.{table}")
+    # A column that the user named means only that, whatever else its name suggests.
+    taken = {found.place_of(mapped[ours]) for ours in mapped if ours != "file"}
+    names |= {
+        ours: tuple(name for name in names[ours] if found.place_of(name) not in taken)
+        for ours in ("died", "destination", "death_date", "patient_class")
+        if ours in names and ours not in mapped
+    }
     kinds = _KINDS | {"code": PROCEDURE if table == "procedures" else DIAGNOSIS}
     theirs = {ours: name for ours in names if (name := found.name_of(names[ours]))}
     rows = columns.read(
         file, settings.dates, **{ours: (theirs[ours], kinds.get(ours, LABEL)) for ours in theirs}
     )
-    for ours in (ours for ours in MEANINGS if ours in theirs):
-        rows[ours] = _meant(
-            rows, ours, settings.values.get(ours, {}), f"{file.name}: column '{theirs[ours]}'"
-        )
-    return rows
-
-
-def _meant(rows: pd.DataFrame, column: str, values: dict[str, str], where: str) -> pd.Categorical:
-    meanings = MEANINGS[column]
-    usual = {
-        word: meaning for meaning in meanings for word in (meaning, *USUAL_VALUES.get(meaning, "").split())
-    }
-    usual |= {"sex": {"other": "unknown"}, "destination": {"home": "other", "alive": "other"}}.get(column, {})
-    known = dict.fromkeys(UNKNOWN, "unknown") | usual
-    known = {_key(value): meaning.lower() for value, meaning in (*known.items(), *values.items())}
-    labels = rows[column].cat
-    if strange := [label for label in labels.categories if _key(label) not in known]:
-        raise UserError(
-            f"{where} has {_described(rows, column, strange)}; "
-            f"under records.values.{column}, map each to one of {', '.join(meanings)}, unknown"
-        )
-    codes = pd.Index(meanings).get_indexer([*(known[_key(label)] for label in labels.categories), "unknown"])
-    return pd.Categorical.from_codes(codes.astype(np.int8)[labels.codes], meanings)
-
-
-def _key(value: str) -> str:
-    with suppress(ValueError):
-        return repr(float(value.replace(",", ".")))
-    return re.sub(r"[\W_]", "", value).lower()
-
-
-def _described(rows: pd.DataFrame, column: str, strange: list[str]) -> str:
-    """A rare value may be a name in the wrong column, so it is told by its row, unless it is a short code."""
-    rows = rows[rows[column].isin(strange)]
-    owners = rows.groupby(column)["patient_id" if "patient_id" in rows else "admission_id"].nunique()
-    shown = sorted(v for v, count in owners.items() if count >= FEWEST_PATIENTS_SHOWN or len(v) <= 2)
-    parts = [f"the values {', '.join(repr(value[:60]) for value in shown[:MOST_LISTED])}"] if shown else []
-    others = rows[~rows[column].isin(shown[:MOST_LISTED])].drop_duplicates(column).index + 1
-    if len(others):
-        places = ", ".join(str(row) for row in others[:MOST_LISTED])
-        parts.append(f"{len(others):,} value(s) not shown for privacy, in row(s) {places} under the header")
-    return f"what no mapping knows: {', and '.join(parts)}"
+    return with_meanings(rows, theirs, settings, file), found.besides(list(theirs.values()))

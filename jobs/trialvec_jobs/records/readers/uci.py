@@ -6,16 +6,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trialvec.io.columns import LABEL, NUMBER, WHOLE, Kind, choice, one_row_each, read
+from trialvec.io.delimited import header
 from trialvec.io.files import TABLE_SUFFIXES, Files
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import RecordFiles
 from trialvec_jobs.records.groups import age_group
-from trialvec_jobs.records.raw import Raw, empty
+from trialvec_jobs.records.raw import Raw, Reader, empty
 
 # From the data set's IDS_mapping.csv.
 ELECTIVE = 3
-DIED = (11, 19, 20, 21)
-HOSPICE = (13, 14)
+UNPLANNED = (1, 2, 4, 7)
+DESTINATIONS = (
+    dict.fromkeys(range(1, 31), "other")
+    | dict.fromkeys((11, 19, 20, 21), "died")
+    | {13: "hospice", 14: "hospice"}
+)
 UNKNOWN_TYPES = (5, 6, 8)
 UNKNOWN_SOURCES = (9, 15, 17, 20, 21)
 
@@ -75,6 +80,11 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
     )
     if not stays["days"].dropna().between(0, 365).all():
         raise UserError(f"{file.name}: column 'time_in_hospital' has a value outside 0 to 365 days; mend it")
+    if not stays["destination"].dropna().isin(DESTINATIONS).all():
+        raise UserError(
+            f"{file.name}: column 'discharge_disposition_id' has a value that IDS_mapping.csv lacks; "
+            "use the file as it was published"
+        )
     # Times that only keep the order: each of a patient's stays begins a day after the one before.
     days = pd.to_timedelta(stays["days"], unit="D").dt.as_unit("us")
     taken = days.fillna(pd.Timedelta(0)) + pd.Timedelta(days=1)
@@ -90,14 +100,15 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
         admission_type=_category(stays["type"], UNKNOWN_TYPES),
         admission_location=_category(stays["source"], UNKNOWN_SOURCES),
         elective=stays["type"] == ELECTIVE,
-        hospice=stays["destination"].isin(HOSPICE),
-        death=(start + days).where(stays["destination"].isin(DIED)),
+        unplanned=stays["type"].isin(UNPLANNED),
+        destination=stays["destination"].map(DESTINATIONS).astype("category"),
     )
     codes = stays.melt("admission", list(DIAGNOSES), value_name="code").dropna()
     codes["position"] = pd.Index(DIAGNOSES).get_indexer(codes.pop("variable"))
     drugs = pd.concat(
         stays.loc[stays[drug] == 1, ["admission", "end"]].assign(name=drug) for drug in DRUGS
     ).rename(columns={"end": "known"})
+    theirs = [column for column, _ in _COLUMNS.values()]
     no_titles = empty(code="category", version="int8", title="str")
     return Raw(
         patients=stays[["patient"]].dropna().drop_duplicates().assign(death=np.datetime64("NaT", "us")),
@@ -110,6 +121,7 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
         drugs=drugs.astype({"name": "category"}),
         diagnosis_titles=no_titles,
         procedure_titles=no_titles,
+        passed_over={file.name: header(file, theirs).besides(theirs)},
     )
 
 
@@ -121,3 +133,17 @@ def _icd9(codes: pd.Series) -> pd.Series:
     """`38` is 038, and `250.1` (or `250,10`) is 2501. The file has no zeros at a code's end."""
     parts = {code: code.upper().replace(",", ".").partition(".") for code in codes.unique()}
     return codes.map({code: whole.zfill(3) + rest.rstrip("0") for code, (whole, _, rest) in parts.items()})
+
+
+READER = Reader(
+    "uci-diabetes",
+    is_uci,
+    read_uci,
+    looks_for="the UCI file diabetic_data.csv",
+    notes=(
+        "The UCI file has no dates: a patient's encounters are assumed to be in order of id.",
+        "Readmission is the UCI file's own label, which does not tell planned returns from others.",
+        "The UCI file gives ages in bands of ten years: 10 to 19 counts as under 18, "
+        "and 60 to 69 as neither older nor younger.",
+    ),
+)

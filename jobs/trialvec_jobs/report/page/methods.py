@@ -56,9 +56,8 @@ def _corpus(run: Run) -> list[str]:
 
 def _records(run: Run, outcomes: list[str]) -> list[str]:
     records, pooling = run.facts["records"], run.experiment.pooling
-    source = "a hospital's own" if records["source"] == "own" else records["source"]
     sentences = [
-        f"The records were {source} ({records['patients']:,} patients).",
+        f"The records were {records['called']} ({records['patients']:,} patients).",
         *records["notes"],
     ]
     for outcome in outcomes:
