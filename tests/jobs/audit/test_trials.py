@@ -4,11 +4,11 @@ import pytest
 from tests.support.records import removed
 from trialvec.study.attrition import Attrition
 from trialvec.study.tables import ENROLMENT
-from trialvec_jobs.audit.trials import SUBJECT, by_disease, known_participants, subjects
+from trialvec_jobs.audit.trials import SUBJECT, about, by_disease, known_participants, subjects
 
 
 @pytest.mark.parametrize(
-    ("text", "about"),
+    ("text", "named"),
     [
         ("a drug for prostate as used in breast since prostate is common", ["prostate"]),
         ("gout in men with asthma since asthma is common", ["gout", "asthma"]),
@@ -16,9 +16,9 @@ from trialvec_jobs.audit.trials import SUBJECT, by_disease, known_participants, 
         ("healthy volunteers", []),
     ],
 )
-def test_a_passing_mention_is_no_subject(text, about):
+def test_a_passing_mention_is_no_subject(text, named):
     documents = pd.DataFrame({"doc_id": ["1"], "text": [text]})
-    assert subjects(documents, {"prostate", "breast", "gout", "asthma"})["concept"].tolist() == about
+    assert subjects(documents, {"prostate", "breast", "gout", "asthma"})["concept"].tolist() == named
 
 
 def test_a_disease_includes_its_kinds_but_a_mere_heading_is_no_disease():
