@@ -22,9 +22,9 @@ from lxml import etree
 from trialvec.io.files import Files
 from trialvec.runtime.listing import list_source
 from trialvec.study.attrition import Attrition
-from trialvec_jobs.literature import sources as document_sources
+from trialvec_jobs.literature import document_files
 from trialvec_jobs.literature.linking import Linker, documents_of
-from trialvec_jobs.trials import sources as trial_sources
+from trialvec_jobs.trials import trial_files
 from trialvec_jobs.trials.enrolment import enrolment
 from trialvec_jobs.trials.labels import Labels
 
@@ -68,7 +68,7 @@ def write_aact(folder: Path, rows: int) -> int:
 def our_pubmed(path: Path) -> None:
     linker = Linker({}, {"NCT00000001"})
     files = Files.of(list_source(str(path)), path.parent)
-    source = document_sources.read(files, linker.wanted, linked_elsewhere=False)
+    source = document_files.read(files, linker.wanted, linked_elsewhere=False)
     assert len(documents_of(source.records, linker, Attrition()))
 
 
@@ -93,7 +93,7 @@ def element_tree(path: Path) -> None:
 
 def our_aact(folder: Path) -> None:
     labels = Labels({})
-    source = trial_sources.read(Files.of(list_source(str(folder)), folder), labels)
+    source = trial_files.read(Files.of(list_source(str(folder)), folder), labels)
     assert len(enrolment(source.trials, labels, filtered=True).table)
 
 

@@ -13,10 +13,12 @@ class Document(NamedTuple):
     year: int | None = None
     text: str = ""
     retracted: bool = False
+    version: int = 1  # of those that are not deleted, the highest stands
 
 
 class Deletion(NamedTuple):
     doc_id: str
+    version: int | None  # None for all
 
 
 def joined(title: str, *parts: str) -> str:

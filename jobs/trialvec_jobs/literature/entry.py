@@ -3,18 +3,20 @@
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.study.attrition import Attrition
-from trialvec.study.tables import ATTRITION, DOCUMENTS, ENROLMENT, LINKS
+from trialvec.study.tables import ATTRITION, DOCUMENTS, ENROLMENT, FORMER_NUMBERS, LINKS
 from trialvec.study.text import tokenise
-from trialvec_jobs.literature import sources, tables
+from trialvec_jobs.literature import document_files, tables
 from trialvec_jobs.literature.linking import Linker, count_unused, documents_of, links_of
 
 
 def literature(job: Job) -> None:
     files, attrition = job.files("documents"), Attrition()
     link_files = tables.link_files(files, job.files("links") if job.has("links") else None)
-    links = links_of(tables.read_links(link_files), attrition) if link_files else {}
-    linker = Linker(links, set(job.input("enrolment").table(ENROLMENT, ["nct_id"])["nct_id"].tolist()))
-    source = sources.read(files, linker.wanted, linked_elsewhere=bool(link_files))
+    trials = job.input("enrolment")
+    renumbered = dict(trials.table(FORMER_NUMBERS).itertuples(index=False))
+    links = links_of(tables.read_links(link_files), renumbered, attrition) if link_files else {}
+    linker = Linker(links, set(trials.table(ENROLMENT, ["nct_id"])["nct_id"].tolist()), renumbered)
+    source = document_files.read(files, linker.wanted, linked_elsewhere=bool(link_files))
     found = documents_of(source.records, linker, attrition)
     found["tokens"] = [len(tokenise(text)) for text in found["text"].tolist()]
     found = attrition.drop("documents", "no text", found, found["tokens"] == 0)

@@ -54,7 +54,9 @@ def read(file: File, wanted: Wanted) -> Iterator[Document | Deletion]:
             parser.feed(_END.join([*(_thinned(piece, wanted) for piece in closed), rest]))
             for _, record in parser.read_events():
                 if record.tag.startswith("Delete"):
-                    yield from (Deletion((pmid.text or "").strip()) for pmid in record.iter("PMID"))
+                    yield from (
+                        Deletion((pmid.text or "").strip(), _version(pmid)) for pmid in record.iter("PMID")
+                    )
                 else:
                     yield _document(record, wanted, file)
                 record.clear()
@@ -79,13 +81,19 @@ def _document(record: Any, wanted: Wanted, file: File) -> Document:
         raise UserError(f"{file.name} has a record with no PMID at line {record.sourceline}; get it again")
     numbers: Any = _ACCESSIONS(record)
     trials = tuple(f"NCT{found}" for found in re.findall(r"(?i)NCT[\s-]*(\d{8})(?!\d)", " ".join(numbers)))
+    version = _version(first) or 1
     if not wanted(pmid, trials):
-        return Document(pmid, trials)
+        return Document(pmid, trials, version=version)
     title = next((found for path in _TITLES if (found := str(path(record)).strip())), "")
     parts: Any = _ABSTRACT(record)
     year = re.search(r"(1[6-9]|20)\d\d", str(_DATE(record)))
     text = joined(title, *("".join(part.itertext()) for part in parts))
-    return Document(pmid, trials, int(year[0]) if year else None, text, bool(_RETRACTED(record)))
+    return Document(pmid, trials, int(year[0]) if year else None, text, bool(_RETRACTED(record)), version)
+
+
+def _version(pmid: Any) -> int | None:
+    version = pmid.get("Version", "").strip()
+    return int(version) if version.isdecimal() else None
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """The registry's own description of each trial, as a document."""
 
+from datetime import date
 from typing import Any
 
+from trialvec.io.escapes import unescaped
 from trialvec_jobs.literature.document import Document, joined
 
 
@@ -14,4 +16,6 @@ def document_of(nct_id: str, study: dict[str, Any]) -> Document:
         description.get("briefSummary", ""),
         description.get("detailedDescription", ""),
     )
-    return Document(nct_id, (nct_id,), int(start[:4]) if start else None, text)
+    updated = status.get("lastUpdateSubmitDate")
+    version = date.fromisoformat(updated).toordinal() if updated else 1
+    return Document(nct_id, (nct_id,), int(start[:4]) if start else None, unescaped(text), version=version)

@@ -14,7 +14,7 @@ from trialvec.io.files import File, Files
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.trials.baseline import Baseline, Reported, is_participants, measures
 from trialvec_jobs.trials.labels import Labels
-from trialvec_jobs.trials.rules import attributes_of
+from trialvec_jobs.trials.rules import attributes_of, is_people
 from trialvec_jobs.trials.trial import Registration, Trial
 
 _CELL = [
@@ -43,7 +43,7 @@ def read(files: Files, labels: Labels) -> Iterator[Trial]:
         )
     }
     titles = _by_column(groups, "title", "result_type", lambda kind: kind.lower() == "baseline")
-    sizes = _by_column(counts, "count", "units", is_participants)
+    sizes = _by_column(counts, "count", "units", is_people)
     cells = _select(measurements, _CELL, ["description"], "title", lambda title: bool(attributes_of(title)))
     # The sort is stable, so a trial's rows keep their order.
     for nct_id, rows in groupby(_rows(cells, pc.sort_indices(cells["nct_id"])), itemgetter(0)):
@@ -76,10 +76,11 @@ def _reported(cells: Iterator[tuple[str, ...]]) -> list[Reported]:
 
 def _by_column(file: File, value: str, by: str, wanted: Callable[[str], bool]) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for nct_id, column, cell, _ in _rows(
+    for nct_id, column, cell, kind in _rows(
         _select(file, ["nct_id", "ctgov_group_code", value, by], [], by, wanted)
     ):
-        found[nct_id][column] = cell
+        if column not in found[nct_id] or is_participants(kind):
+            found[nct_id][column] = cell
     return found
 
 

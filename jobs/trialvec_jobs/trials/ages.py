@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+from trialvec.io.escapes import unescaped
 from trialvec.study.groups import OLDER_FROM
 
 _YEARS_PER = {"y": 1, "mo": 1 / 12, "w": 1 / 52, "d": 1 / 365, "h": 1 / 8760}
@@ -14,6 +15,7 @@ _MORE, _LESS = "(greater|more|older|over|above)", "(less|younger|under|below)"
 _EQUAL = r"( than)?[, ]+(or |and )?equals?(\s+to)?"
 # Applied in order, these leave only numbers and signs. "+" is "or more", and "!" is "or less".
 _SIGNS = [
+    (r"^(fe)?males?\b[ ,:/-]*|^(wo)?men\b[ ,:/-]*|[ ,/-]+((fe)?males?|(wo)?men)$|^age(?=\d)", ""),
     (r"\([<>=≤≥]+\)|\([a-z][^)]*\)|^[a-z ]+\d? ?:|^(adults?|elderly|children|adolescents)\b", " "),
     (
         rf"≥|≧|=>|> ?(/|or)? ?=( to)?|{_MORE}{_EQUAL}|equal( to)? or {_MORE}( than)?|at least",
@@ -29,7 +31,7 @@ _SIGNS = [
 ]
 _FILLER = (
     r"-?\bolds?\b|[\s,:]|\.$|"
-    r"\b(between|from|age[ds]?|of|group|range|category|inclusive|years?|yrs|patients?|subjects?)\b"
+    r"\b(between|from|age[ds]?|of|group|range|category|inclusive|years?|yrs|patients?|subjects?|participants?)\b"
 )
 # Each form of a band, with N for a number, as (youngest, oldest) in whole years.
 _BANDS: list[tuple[str, Callable[..., tuple[float, float]]]] = [
@@ -55,7 +57,7 @@ def age_group(label: str) -> str | None:
 
 @cache
 def band(label: str) -> tuple[float, float] | None:
-    text = unicodedata.normalize("NFKC", label[:200].lower())
+    text = unicodedata.normalize("NFKC", unescaped(label[:200]).lower())
     for words, sign in _SIGNS:
         text = re.sub(words, sign, text)
     numbers = _NUMBER.findall(text)

@@ -9,7 +9,7 @@ from trialvec.io.files import File
 from trialvec.io.registry import read_studies
 from trialvec_jobs.trials.baseline import Baseline, Reported, is_participants, measures
 from trialvec_jobs.trials.labels import Labels
-from trialvec_jobs.trials.rules import attributes_of
+from trialvec_jobs.trials.rules import attributes_of, is_people
 from trialvec_jobs.trials.trial import Registration, Trial
 
 Json = dict[str, Any]
@@ -29,14 +29,16 @@ def trial_of(nct_id: str, study: Json, labels: Labels) -> Trial:
         str(status.get("lastUpdateSubmitDate", "")),
     )
     module = study.get("resultsSection", {}).get("baselineCharacteristicsModule", {})
-    sizes = (found.get("counts", []) for found in module.get("denoms", []) if is_participants(found["units"]))
+    denominators = sorted(module.get("denoms", []), key=lambda found: not is_participants(found["units"]))
+    sizes = (found.get("counts", []) for found in denominators if is_people(found["units"]))
     baseline = Baseline(
         {group["id"]: group.get("title", "") for group in module.get("groups", [])},
         _values(next(sizes, [])),
         str(design.get("enrollmentInfo", {}).get("count", "")),
         [_reported(found) for found in module.get("measures", []) if attributes_of(found.get("title", ""))],
     )
-    return Trial(nct_id, measures(baseline, labels), registration)
+    former = study["protocolSection"]["identificationModule"].get("nctIdAliases") or ()
+    return Trial(nct_id, measures(baseline, labels), registration, tuple(map(str.upper, former)))
 
 
 def _reported(measure: Json) -> Reported:

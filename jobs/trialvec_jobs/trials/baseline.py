@@ -5,8 +5,9 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from trialvec.io.escapes import unescaped
 from trialvec_jobs.trials.labels import Labels
-from trialvec_jobs.trials.rules import attributes_of, counts_people
+from trialvec_jobs.trials.rules import attributes_of, counts_people, may_count_people
 from trialvec_jobs.trials.trial import Measure, Reason, Row, Size
 
 MOST_OVER_ENROLLED = 1.1  # beyond this, arms hold the same people twice (crossover) or people not enrolled
@@ -47,7 +48,7 @@ def measures(baseline: Baseline, labels: Labels) -> list[Measure]:
     fault = _fault(baseline, columns, size)
     merged: dict[tuple[str, str, Reason | None], list[Row]] = defaultdict(list)
     for number, reported in enumerate(baseline.measures):
-        unusable = _not_counts(reported) or fault
+        unusable = _not_counts(reported, baseline.sizes) or fault
         for attribute in attributes_of(reported.title):
             merged[attribute, reported.title, unusable] += [
                 Row(label, columns.people(values), f"{number + 1}. {part}", values)
@@ -60,6 +61,7 @@ def measures(baseline: Baseline, labels: Labels) -> list[Measure]:
 
 
 def is_participants(unit: str) -> bool:
+    """The registry's own denominator, which goes before any other of people."""
     return unit.strip().lower() == "participants"
 
 
@@ -89,8 +91,17 @@ def _columns(baseline: Baseline) -> Columns:
     )
 
 
-def _not_counts(reported: Reported) -> Reason | None:
-    if not counts_people(reported.kind, reported.unit):
+def _adds_up(reported: Reported, sizes: dict[str, str]) -> bool:
+    """To the number of participants, in every column."""
+    return all(
+        sum(_whole(cells.get(column, "")) or 0 for *_, cells in reported.rows) == _whole(size)
+        for column, size in sizes.items()
+    )
+
+
+def _not_counts(reported: Reported, sizes: dict[str, str]) -> Reason | None:
+    kind, unit = reported.kind, reported.unit
+    if not (counts_people(kind, unit) or (may_count_people(kind, unit) and _adds_up(reported, sizes))):
         return Reason.UNITS
     # One fraction shows that the whole numbers beside it are percentages too.
     values = (value for *_, cells in reported.rows for value in cells.values())
@@ -109,5 +120,5 @@ def _fault(baseline: Baseline, columns: Columns, size: int) -> Reason | None:
 
 @cache
 def _whole(value: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:,\d{3}){1,2})(\.0*)?", value.strip())
+    found = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:,\d{3}){1,2})(\.0*)?", unescaped(value).strip())
     return int(found[1].replace(",", "")) if found else None

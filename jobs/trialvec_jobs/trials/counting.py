@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from trialvec.study.groups import GROUPS
+from trialvec_jobs.trials.age_tables import age_tables
 from trialvec_jobs.trials.labels import Labels, remainder
 from trialvec_jobs.trials.lines import Line, lines_of, people_in
 from trialvec_jobs.trials.rules import attributes_of, rank
@@ -39,7 +40,9 @@ def count(measure: Measure, labels: Labels) -> Counts | Reason:
         return unusable
     if all(line.people is None for line in lines):
         return Reason.VALUES
-    if people_in(lines) <= size.people or _covers(lines, size):
+    # The excess may be a second table, whose coarser rows must not cost the first its counts.
+    pooled = any(line.people and line.reading.pooled for line in lines)
+    if people_in(lines) <= size.people or (_covers(lines, size) and not pooled):
         return _count(attribute, lines, size)
 
     def parts(keys: Iterable[object]) -> list[list[Line]]:
@@ -59,9 +62,18 @@ def count(measure: Measure, labels: Labels) -> Counts | Reason:
     if people_in(together) <= size.people:  # the excess was in parts about another attribute
         return _count(attribute, together, size)
     # The parts may be named, follow one another unnamed, or be named within labels: "Female, period 2".
-    for split in (named, parts(_runs(rows, size.people)), parts(remainder(row.label) for row in rows)):
-        if len(split) > 1 and (whole := [part for part in split if _covers(part, size)]):
+    splits = [named, parts(_runs(rows, size.people)), parts(remainder(row.label) for row in rows)]
+    if attribute != "sex":  # a second table may be of one sex
+        splits.append(parts(labels.read("sex", row.label).group for row in rows))
+    splits = [split for split in splits if len(split) > 1]
+    if attribute == "age":  # here the other table may be one that gives no lines
+        known = (labels.read("age", row.label).known for row in rows)
+        splits += [parts(zip(age_tables(rows, labels), known, strict=True))]
+    for split in splits:
+        if whole := [part for part in split if _covers(part, size)]:
             return _agreed([_count(attribute, part, size) for part in whole])
+    if _covers(lines, size):
+        return _count(attribute, lines, size)
     return _count(attribute, together, size) if len(named) == 1 else Reason.OVERLAP
 
 

@@ -11,6 +11,7 @@ from trialvec.study.attrition import Attrition
 from trialvec.study.groups import GROUPS
 from trialvec.study.tables import ENROLMENT, UNKNOWN_LABELS
 from trialvec_jobs.trials.counting import choose
+from trialvec_jobs.trials.former import former_numbers
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of, rank
 from trialvec_jobs.trials.trial import Reason, Registration, Trial
@@ -20,11 +21,14 @@ class Enrolment(NamedTuple):
     table: pd.DataFrame
     unknown_labels: pd.DataFrame
     attrition: Attrition
+    former_numbers: pd.DataFrame
 
 
 class Counted(NamedTuple):
     """All that is kept of a trial."""
 
+    nct_id: str
+    former: tuple[str, ...]
     registration: Registration | None
     rows: list[tuple[str, str, str, int, int]]
     left_out: tuple[tuple[str, Reason], ...]
@@ -63,6 +67,7 @@ def enrolment(
             columns=list(UNKNOWN_LABELS.columns),
         ),
         attrition,
+        former_numbers({trial.nct_id: trial.former for trial in kept if trial.rows}),
     )
 
 
@@ -82,7 +87,7 @@ def _counted(trial: Trial, labels: Labels) -> Counted:
         for row in measure.rows
         if not any(labels.read(attribute, row.label).known for attribute in attributes_of(measure.title))
     }
-    return Counted(trial.registration, rows, tuple(left_out), tuple(unknown))
+    return Counted(trial.nct_id, trial.former, trial.registration, rows, tuple(left_out), tuple(unknown))
 
 
 def _eligible(trials: list[Counted], until: date | None, attrition: Attrition) -> list[Counted]:

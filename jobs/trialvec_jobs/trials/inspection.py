@@ -6,7 +6,7 @@ from trialvec.io.files import Files
 from trialvec.io.spreadsheet import to_csv
 from trialvec.runtime.errors import UserError
 from trialvec.study.groups import GROUPS
-from trialvec_jobs.trials import sources
+from trialvec_jobs.trials import trial_files
 from trialvec_jobs.trials.counting import choose, count
 from trialvec_jobs.trials.enrolment import Enrolment, enrolment
 from trialvec_jobs.trials.labels import Labels
@@ -18,7 +18,7 @@ MOST_LABELS_SHOWN = 20
 
 def inspect(files: Files, chosen: list[str], as_csv: bool) -> str:
     labels = Labels({})
-    source = sources.read(files, labels)
+    source = trial_files.read(files, labels)
     trials = _chosen(source.trials, chosen, files.location) if chosen else source.trials
     if chosen and not as_csv:
         return "".join(f"{line}\n" for trial in trials for line in _explained(trial, labels))
@@ -30,8 +30,8 @@ def inspect(files: Files, chosen: list[str], as_csv: bool) -> str:
 
 def _chosen(trials: Iterator[Trial], chosen: list[str], location: str) -> list[Trial]:
     wanted = {nct_id.upper() for cell in chosen for nct_id in cell.replace(",", " ").split()}
-    found = [trial for trial in trials if trial.nct_id in wanted]
-    if missing := wanted - {trial.nct_id for trial in found}:
+    found = [trial for trial in trials if wanted & {trial.nct_id, *trial.former}]
+    if missing := wanted - {number for trial in found for number in (trial.nct_id, *trial.former)}:
         raise UserError(f"{location} has no trial {min(missing)}; check the number")
     return found
 
@@ -53,7 +53,7 @@ def _summary(kind: str, found: Enrolment) -> Iterator[str]:
 
 
 def _explained(trial: Trial, labels: Labels) -> Iterator[str]:
-    yield trial.nct_id
+    yield trial.nct_id + (f" (formerly {', '.join(trial.former)})" if trial.former else "")
     for attribute, groups in GROUPS.items():
         found = choose(trial, attribute, labels)
         if isinstance(found, Reason):

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from trialvec.io.escapes import unescaped
 from trialvec.study.groups import ATTRIBUTE_OF, GROUPS
 from trialvec_jobs.trials.ages import age_group
 from trialvec_jobs.trials.rules import RULES, pattern, plain
@@ -133,4 +134,4 @@ def _pooled(attribute: str, groups: set[str]) -> Reading:
 
 
 def _spelling(label: str) -> str:
-    return " ".join(label.casefold().split())
+    return " ".join(unescaped(label).casefold().split())

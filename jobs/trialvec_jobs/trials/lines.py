@@ -28,7 +28,9 @@ def lines_of(attribute: str, rows: list[Row], size: int, labels: Labels) -> list
     if not any(line.reading.telling for line in lines):
         return []
     if attribute == "age":
-        return _ages(rows, lines)
+        sexes = {labels.read("sex", row.label).group for row in rows if band(row.label)}
+        of_one_sex = len(sexes) == 1 and None not in sexes
+        return [] if of_one_sex and people_in(lines) != size else _ages(rows, lines)
     if attribute == "sex":
         return lines
     races = [labels.read("race", row.label) for row in rows]

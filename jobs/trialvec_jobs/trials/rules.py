@@ -3,19 +3,24 @@
 import re
 import tomllib
 import unicodedata
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from trialvec.io.escapes import unescaped
 from trialvec.study.groups import GROUPS
 
 RULES = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
 LONGEST_LABEL = 500  # the registry allows 100 characters
+LEAST_LIKENESS = 0.82  # "gendar" is 0.83 like "gender", and "parents" 0.80 like "patients"
 
 
 def plain(text: str) -> str:
     """Text as the rules see it."""
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text[:LONGEST_LABEL].lower()))
+    text = re.sub(
+        "[\u0300-\u036f]", "", unicodedata.normalize("NFKD", unescaped(text[:LONGEST_LABEL]).lower())
+    )
     text = re.sub(r"([,:(&+])", r" \1 ", re.sub(r"[^\w/,:(&+]|_", " ", text))
     return re.sub(" ?/ ?", "/", " ".join(text.split()))
 
@@ -51,17 +56,45 @@ def rank(title: str, attribute: str) -> Rank:
 @cache
 def counts_people(kind: str, unit: str) -> bool:
     """AACT and the API spell kinds differently. "Number" also serves for percentages."""
-    return plain(kind) == "count of participants" or (
-        plain(kind) == "number" and "%" not in unit and _is("people", plain(unit))
+    return (
+        plain(kind) == "count of participants"
+        or (plain(kind) in ("number", "count of units", "") and is_people(unit))
+        or (plain(kind) == "number" and _only(unit, "counting") and _has(unit, "count"))
     )
 
 
+@cache
+def may_count_people(kind: str, unit: str) -> bool:
+    """The unit is empty, or is that of the labels, as "years" is."""
+    return plain(kind) in ("number", "") and _only(unit, "counting", "neutral", *GROUPS)
+
+
+@cache
+def is_people(unit: str) -> bool:
+    return _only(unit, "counting", "people") and _has(unit, "people")
+
+
+def _only(unit: str, *rules: str) -> bool:
+    return "%" not in unescaped(unit) and all(any(_is(rule, word) for rule in rules) for word in _words(unit))
+
+
+def _has(text: str, rule: str) -> bool:
+    return any(_is(rule, word) for word in _words(text))
+
+
 def _named(title: str) -> list[str]:
-    return [attribute for attribute in GROUPS if any(_is(attribute, word) for word in _words(title))]
+    return [attribute for attribute in GROUPS if _has(title, attribute)]
 
 
-def _words(title: str) -> list[str]:
-    return re.findall(r"\w+", plain(title))
+def _words(text: str) -> list[str]:
+    return [_respelt(word) for word in re.findall(r"\w+", plain(text))]
+
+
+@cache
+def _respelt(word: str) -> str:
+    if any(_is(rule, word) for rule in (*GROUPS, "filler", "people")):
+        return word
+    return next(iter(get_close_matches(word, RULES["measures"]["spellings"], 1, LEAST_LIKENESS)), word)
 
 
 def _is(rule: str, text: str) -> bool:

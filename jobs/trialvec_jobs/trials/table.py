@@ -8,6 +8,7 @@ from trialvec.io.delimited import NO_VALUE, Column, read_table
 from trialvec.io.files import File
 from trialvec.runtime.errors import UserError
 from trialvec.study.groups import GROUPS
+from trialvec_jobs.trials.age_tables import people_by_age
 from trialvec_jobs.trials.counting import MOST_OVERLAP
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.lines import lines_of, people_in
@@ -40,6 +41,9 @@ def _measures(tables: dict[str, list[Row]], labels: Labels) -> list[Measure]:
     sums = {
         title: people_in((title in races and lines_of("race", rows, 0, labels)) or rows)
         for title, rows in tables.items()
+    }
+    sums |= {
+        title: people_by_age(rows, labels) for title, rows in tables.items() if "age" in attributes_of(title)
     }
     people = max((found for title, found in sums.items() if title not in races), default=0)
     if max(sums.values()) > people * MOST_OVERLAP:

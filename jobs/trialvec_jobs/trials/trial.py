@@ -57,3 +57,4 @@ class Trial(NamedTuple):
     nct_id: str
     measures: list[Measure]
     registration: Registration | None = None  # a plain table has none
+    former: tuple[str, ...] = ()  # NCT numbers

@@ -35,6 +35,8 @@ ENROLMENT = Table(
         "total": pa.int64(),
     },
 )
+# The numbers that trials with enrolment once had. Each `former` stands once.
+FORMER_NUMBERS = Table("former_numbers", {"former": pa.string(), "nct_id": pa.string()})
 UNKNOWN_LABELS = Table(
     "unknown_labels", {"attribute": pa.string(), "label": pa.string(), "trials": pa.int64()}
 )

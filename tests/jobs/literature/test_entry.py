@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.support.product import trialvec
-from tests.support.registry import run_stage
+from tests.support.registry import run_stage, study, write_json
 from trialvec.runtime.errors import UserError
 from trialvec.study.tables import ATTRITION, DOCUMENTS, LINKS
 
@@ -79,6 +79,14 @@ def test_registry_text_is_a_document(run, data):
     assert (doc_id, year) == ("NCT02513394", 2015)
     assert text.startswith("PALbociclib CoLlaborative Adjuvant Study. This is")
     assert "not abstracts" in done.summary()["notes"][0]
+
+
+def test_of_two_copies_of_the_registrys_text_the_later_is_read_as_a_page_shows_it(run, tmp_path):
+    copies = [study(10, nct_id="NCT1", lastUpdateSubmitDate=day) for day in ("2021-01-01", "2020-01-01")]
+    for copy, title in zip(copies, ["Gout&#x2F;flu &amp; age \\>65&not 70", "Old"], strict=True):
+        copy["protocolSection"]["identificationModule"]["briefTitle"] = title
+    done = run(documents=write_json(tmp_path, copies))
+    assert done.table(DOCUMENTS)["text"].tolist() == ["Gout/flu & age >65&not 70."]
 
 
 @pytest.mark.parametrize(

@@ -7,16 +7,17 @@ import pytest
 from tests.support.product import files_at
 from trialvec.runtime.errors import UserError
 from trialvec.study.attrition import Attrition
-from trialvec_jobs.literature import pubmed, sources
+from trialvec_jobs.literature import document_files, pubmed
 from trialvec_jobs.literature.linking import Linker, documents_of
 
 
-def article(pmid, title, trial=None, more=""):
+def article(pmid, title, trial=None, more="", version=1):
     numbers = f"<AccessionNumberList><AccessionNumber>{trial}</AccessionNumber></AccessionNumberList>"
     bank = f"<DataBank>{numbers}</DataBank>"
     return (
-        f'<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Article><ArticleTitle>{title}'
-        f"</ArticleTitle>{f'<DataBankList>{bank}</DataBankList>' if trial else ''}</Article>{more}"
+        f'<PubmedArticle><MedlineCitation><PMID Version="{version}">{pmid}</PMID>'
+        f"<Article><ArticleTitle>{title}</ArticleTitle>"
+        f"{f'<DataBankList>{bank}</DataBankList>' if trial else ''}</Article>{more}"
         "</MedlineCitation></PubmedArticle>"
     )
 
@@ -27,7 +28,7 @@ def articles(*records):
 
 def read(path, enrolled=None, links=None):
     linker, attrition = Linker(links or {}, enrolled), Attrition()
-    source = sources.read(files_at(path, path.parent), linker.wanted, linked_elsewhere=False)
+    source = document_files.read(files_at(path, path.parent), linker.wanted, linked_elsewhere=False)
     return documents_of(source.records, linker, attrition).set_index("doc_id"), attrition
 
 
@@ -82,6 +83,34 @@ def test_update_files_revise_delete_and_retract(tmp_path):
     found, attrition = read(tmp_path, {trial})
     assert found["text"].to_dict() == {"1": "Old.", "2": "New.", "6": "Linked now."}
     assert attrition.table()["left"].iloc[-1] == 3
+
+
+def version(number, trial="NCT00000001"):
+    return article(8, f"Version {number}", trial, version=number)
+
+
+def deletion(number):
+    return f'<DeleteCitation><PMID Version="{number}">8</PMID></DeleteCitation>'
+
+
+@pytest.mark.parametrize(
+    ("records", "texts"),
+    [
+        ([version(1), version(2), version(1)], ["Version 2."]),
+        ([version(10), version(9)], ["Version 10."]),
+        ([version(1), version(2), deletion(1)], ["Version 2."]),
+        ([version(1), version(2), deletion(2)], ["Version 1."]),
+        ([version(1), version(2), deletion(2), deletion(1)], []),
+        ([version(1), version(2), "<DeleteCitation><PMID>8</PMID></DeleteCitation>"], []),
+        ([version(2, trial=None), version(1)], []),
+        ([version(1), version(2, trial=None), deletion(2)], ["Version 1."]),
+    ],
+)
+def test_the_newest_version_that_is_not_deleted_stands(records, texts, tmp_path):
+    (tmp_path / "a.xml").write_bytes(articles(*records))
+    found, attrition = read(tmp_path, {"NCT00000001"})
+    assert found["text"].tolist() == texts
+    assert attrition.table()["left"].iloc[-1] == len(texts)
 
 
 def test_a_dtd_is_not_fetched(tmp_path):

@@ -26,6 +26,9 @@ def age(*rows):
     return measure("Age, Customized", *rows)
 
 
+BANDS, WOMENS = [("<65", 7), (">=65", 3)], [("Female <= 50 years", 2), ("Female > 50 years", 3)]
+RACES = ("White", 8), ("Black", 2)
+
 TRAPS = {
     "total beside the arms": (study(ARMS, sex(("Female", 4, 3, 7), ("Male", 2, 1, 3))), "female 7 male 3"),
     "arms with no total, one of them named like it": (
@@ -181,6 +184,49 @@ TRAPS = {
     "an empty band across 65": (study(10, age(("<60", 7), ("60-69", 0), (">=70", 3))), "older 3 younger 7"),
     "65 itself among the younger": (study(10, age(("18-65", 7), (">65", 3))), Reason.UNPLACED),
     "a band that cannot be read": (study(10, age(("<50", 5), ("Middle", 2), (">=70", 3))), Reason.UNPLACED),
+    "a second table of the women's ages": (study(10, age(*BANDS), age(*WOMENS)), "older 3 younger 7"),
+    "the women's ages first, in the same measure": (study(10, age(*WOMENS, *BANDS)), "older 3 younger 7"),
+    "a second table that cannot be read": (
+        study(10, age(*BANDS), age(("Before menopause", 2), ("After menopause", 3))),
+        "older 3 younger 7",
+    ),
+    "a band within another": (study(10, age(*BANDS, (">=75", 1))), "older 3 younger 7"),
+    "two cuts, interleaved": (
+        study(10, age(("<65", 7), ("<75", 9), (">=65", 3), (">=75", 1))),
+        "older 3 younger 7",
+    ),
+    "age crossed with sex": (
+        study(10, age(("Female <65", 4), ("Female >=65", 1), ("<65, male", 3), (">=65, male", 2))),
+        "older 3 younger 7",
+    ),
+    "only the women's ages": (study(10, age(("Women <65", 4), ("Women >=65", 1))), Reason.UNPLACED),
+    "a second table of the women's races": (
+        study(10, race(*RACES, ("White women", 4), ("Black women", 1))),
+        "white 8 black 2",
+    ),
+    "a list of origins after the races tells nobody's ethnicity but the Hispanic": (
+        study(10, race(*RACES, ("Hispanic", 1), ("Japanese", 1), ("No particular origin", 8))),
+        "white 8 black 2 hispanic 1",
+    ),
+    "a misspelt title": (study(10, measure("Race/Ethinicity, Custmized", *RACES)), "white 8 black 2"),
+    "a title escaped for the web": (study(10, measure("Race (NIH&#x2F;OMB)", *RACES)), "white 8 black 2"),
+    "labels escaped for the web": (
+        study(10, age(("&lt;50", 5), ("\\>=50 and &amp;lt;65", 2), ("&#8805;65", 3))),
+        "older 3 younger 7",
+    ),
+    "an escaped sign between races": (
+        study(10, race(("White", 8), ("Black &amp; White", 1), ("Black&#x2F;African American", 1))),
+        "white 8 black 1",
+    ),
+    "the labels' unit, where the rows add up": (
+        study(10, measure("Age", *BANDS, kind="NUMBER", unit="years")),
+        "older 3 younger 7",
+    ),
+    "no unit, where they do not": (study(11, measure("Age", *BANDS, kind="NUMBER", unit="")), Reason.UNITS),
+    "no unit, and percentages that add up by chance": (
+        study({"A": 90, "B": 110}, race(("White", 80, 70), ("Black", 20, 30), kind="NUMBER", unit="")),
+        Reason.UNITS,
+    ),
 }
 
 
@@ -197,6 +243,40 @@ def test_traps(trap, write, read, tmp_path):
         assert expected in set(found.attrition.table()["rule"])
     else:
         assert counts == expected
+
+
+@pytest.mark.parametrize("write", [write_json, write_aact])
+@pytest.mark.parametrize("units", [["Partcipants"], ["Eyes", "Subjects"], ["Subjects", "Participants"]])
+def test_the_size_is_the_denominator_of_people(units, write, read, tmp_path):
+    record = study(10, race(*RACES))
+    record["resultsSection"]["baselineCharacteristicsModule"]["denoms"] = [
+        {"units": unit, "counts": [{"groupId": "BG000", "value": "10" if unit == units[-1] else "20"}]}
+        for unit in units
+    ]
+    assert set(read(write(tmp_path, [record])).table["total"]) == {10}
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([*BANDS, *WOMENS], [3, 7]),
+        ([("18-44", 2), ("45-64", 5), ("65-74", 2), ("75+", 1), *BANDS], [3, 7]),
+        ([("&lt;65", 7), ("&gt;=65", 3)], [3, 7]),
+        ([("Part A: <65", 4), ("Part A: >=65", 1), ("Part B: <65", 3), ("Part B: >=65", 2)], [3, 7]),
+        ([("Female <65", 4), ("Female >=65", 1)], []),
+    ],
+)
+def test_a_plain_tables_ages_count_nobody_twice(rows, expected, read, tmp_path):
+    lines = ["nct_id,attribute,label,count", "NCT1,sex,Female,5", "NCT1,sex,Male,5"]
+    (tmp_path / "t.csv").write_text("\n".join([*lines, *(f"NCT1,age,{label},{n}" for label, n in rows)]))
+    table = read(tmp_path / "t.csv").table
+    assert table.query("attribute == 'age'")["count"].tolist() == expected
+    assert set(table["total"]) == {10}
+
+
+def test_a_second_table_that_pools_races_costs_the_first_nothing(read, tmp_path):
+    table = read(write_json(tmp_path, [study(10, race(*RACES), race(("Black or Asian", 2)))])).table
+    assert table.query("group == 'black'")["count"].tolist() == [2]
 
 
 WORDS = [

@@ -133,6 +133,17 @@ def test_only_measures_of_the_participants_themselves_are_read(title, attributes
         ("NUMBER", "percentage of participants", False),
         ("NUMBER", "% participants", False),
         ("NUMBER", "eyes", False),
+        *(
+            ("NUMBER", unit, True)
+            for unit in ("articipants", "Subjets", "pateints", "Participants (n)", "pts")
+        ),
+        ("COUNT_OF_UNITS", "Subjects", True),
+        *(
+            ("NUMBER", unit, False)
+            for unit in ("parents", "partners", "patient-years", "participants (&#37;)")
+        ),
+        ("NUMBER", "precentage of participants", False),
+        ("COUNT_OF_UNITS", "number", False),
         ("COUNT_OF_UNITS", "lesions", False),
         ("MEAN", "participants", False),
     ],

@@ -1,4 +1,4 @@
-"""Telling the kind of source from its files."""
+"""Telling the kind of a source of documents from its files."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
