@@ -22,6 +22,17 @@ def refusal(*arguments, cwd=None):
     return line
 
 
+def in_process(*arguments):
+    """What a command prints. A refusal is raised as the `UserError` that it is."""
+    from typer.testing import CliRunner
+
+    from trialvec_workflows.cli import app
+
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 def sets(**keys):
     """`records__path=x` as `--set records.path=x`."""
     return [f"--set={key.replace('__', '.')}={value}" for key, value in keys.items()]

@@ -27,6 +27,10 @@ class ServiceDown(UserError):
     """A service failed, and may work later. On a cluster nobody is there to run again, so it is retried."""
 
 
+class Unwritable(UserError):
+    """The store may be read, but a run cannot write to it."""
+
+
 class MissingExtra(UserError):
     """Its arguments are the extras to install, and the libraries that were missed."""
 

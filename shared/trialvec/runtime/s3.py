@@ -9,31 +9,87 @@ from typing import Any
 from uuid import uuid4
 
 import boto3
+import botocore.session
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
+from botocore.exceptions import (
+    BotoCoreError,
+    ClientError,
+    ConfigParseError,
+    InvalidChecksumConfigError,
+    NoCredentialsError,
+    ParamValidationError,
+    ProfileNotFound,
+)
 
-from trialvec.runtime.errors import Failure, Outage, UserError
-from trialvec.runtime.store import SCRATCH_PREFIX, Store
+from trialvec.runtime.errors import Failure, Outage, Unwritable, UserError
+from trialvec.runtime.store import MARK, SCRATCH_PREFIX, TOP_FOLDERS, Store
 
 ABSENT = {"NoSuchKey", "404"}
-REFUSED = {"AccessDenied", "403", "InvalidAccessKeyId", "SignatureDoesNotMatch", "NoSuchBucket"}
+DENIED = {"AccessDenied", "403"}
+REFUSED = {*DENIED, "InvalidAccessKeyId", "SignatureDoesNotMatch", "NoSuchBucket"}
+TAKEN = {"PreconditionFailed", "ConditionalRequestConflict"}
+CHECKSUMS = ("request_checksum_calculation", "response_checksum_validation")
+
+
+def _config(profile: dict[str, Any]) -> Config:
+    """Each default gives way to the user's own AWS settings."""
+
+    def unset(setting: str) -> bool:
+        return f"AWS_{setting.upper()}" not in os.environ and setting not in profile
+
+    return Config(
+        # A server that is gone is given up on within 15 seconds, and one that is silent within two minutes.
+        retries={"mode": "standard"} | ({"total_max_attempts": 5} if unset("max_attempts") else {}),
+        connect_timeout=5,
+        read_timeout=20,
+        max_pool_connections=32,
+        # Some servers refuse boto3's optional checksums, and artifacts are checked by their own hashes.
+        **dict.fromkeys(filter(unset, CHECKSUMS), "when_required"),
+    )
 
 
 class S3Store(Store):
     def __init__(self, location: str) -> None:
         self.location = location.rstrip("/")
         self.bucket, _, self.prefix = self.location.removeprefix("s3://").partition("/")
-        # A server that is gone is given up on within 15 seconds, and one that is silent within two minutes.
-        attempts = {} if "AWS_MAX_ATTEMPTS" in os.environ else {"total_max_attempts": 5}
-        config = Config(
-            retries={"mode": "standard"} | attempts,
-            connect_timeout=5,
-            read_timeout=20,
-            max_pool_connections=32,
-        )
+        self._claimed = False
         with self._errors():
-            self.client = boto3.Session().client("s3", config=config)
+            session = botocore.session.get_session()
+            config = _config(session.get_scoped_config())
+            self.client = boto3.Session(botocore_session=session).client("s3", config=config)
+
+    def claim(self) -> None:
+        """Other objects may lie beside a store, since it sets no rights and cleans only its own folders."""
+        if self._claimed:
+            return
+        # Listed first: what another run writes meanwhile comes after its mark.
+        if (top := next(filter(self._holds, TOP_FOLDERS), None)) and not self.exists():
+            raise UserError(
+                f"{self.location} holds files of yours in {top}/, and is no trialvec store; "
+                "set --store to a new prefix"
+            )
+        if not any(self._refuses_second_mark() for _ in range(2)):
+            raise Unwritable(
+                f"the server of {self.location} does not honour If-None-Match, so runs would overwrite "
+                "each other's finished work; upgrade it, or set --store to another server or a folder"
+            )
+        self._claimed = True
+
+    def _holds(self, top: str) -> bool:
+        with self._errors():
+            found = self.client.list_objects_v2(Bucket=self.bucket, Prefix=f"{self._key(top)}/", MaxKeys=1)
+        return bool(found.get("Contents"))
+
+    def _refuses_second_mark(self) -> bool:
+        with self._errors():
+            try:
+                self.client.put_object(**self._object(MARK), Body=b"", IfNoneMatch="*")
+            except ClientError as error:
+                if (code := error.response["Error"]["Code"]) not in {*TAKEN, "NotImplemented"}:
+                    raise
+                return code in TAKEN
+        return False
 
     def sizes(self, prefix: str) -> dict[str, int]:
         return self._listed(prefix, "Size")
@@ -66,7 +122,7 @@ class S3Store(Store):
     def create(self, name: str, data: bytes) -> bool:
         # S3 answers 409 while another conditional write is under way, which may yet fail.
         for _ in range(5):
-            with self._errors(ignore={"PreconditionFailed", "ConditionalRequestConflict"}):
+            with self._errors(ignore=TAKEN):
                 self.client.put_object(**self._object(name), Body=data, IfNoneMatch="*")
                 return True
             if (found := self.read(name)) is not None:
@@ -104,7 +160,8 @@ class S3Store(Store):
         except ClientError as error:
             code = error.response["Error"]["Code"]
             if code in REFUSED:
-                raise UserError(
+                read_only = code in DENIED and error.operation_name == "PutObject"
+                raise (Unwritable if read_only else UserError)(
                     f"{self.location}: {code} in {error.operation_name}; check the bucket and the credentials"
                 ) from None
             if code not in ignore:
@@ -114,7 +171,7 @@ class S3Store(Store):
                 f"{self.location}: there are no AWS credentials; set AWS_ACCESS_KEY_ID and "
                 "AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or for pods the chart's store.existingSecret"
             ) from None
-        except ParamValidationError as error:
+        except (ParamValidationError, ProfileNotFound, ConfigParseError, InvalidChecksumConfigError) as error:
             raise UserError(f"{self.location}: {error}; check the address and the AWS settings") from None
         except (BotoCoreError, Boto3Error) as error:
             raise Outage(f"{self.location} cannot be reached ({error}); run again when it can") from None

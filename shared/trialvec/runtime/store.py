@@ -2,16 +2,32 @@
 
 import errno
 import os
+import re
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from trialvec.runtime.errors import UserError
+from trialvec.runtime.errors import Unwritable, UserError
 
 SCRATCH_PREFIX = "trialvec-"
+MARK = ".trialvec-store/mark"  # the first thing that is written to a new store
+TOP_FOLDERS = (
+    *("artifacts", "audits", "checkpoints", "done", "hashes", "pins", "runs", "scratch", "snapshots"),
+    "started",
+)
+# Stores of release 0.1.0 have no mark, and are told by names that nothing else would give its files.
+SIGNS = {
+    "started": r"\d{8}T\d{12}_[^/]+",
+    "hashes": r"[0-9a-f]{32}",
+    "pins": r"[0-9a-f]{32}/\d+",
+    "done": r"[a-z-]+/[0-9a-f]{32}\.json",
+    "runs": r"[a-z0-9-]+/workflow",
+}
+IGNORE_ALL = b"*\n"  # the .gitignore of each top folder
+AS_GOOD_AS_EMPTY = {"lost+found", ".DS_Store", ".gitkeep", MARK.partition("/")[0]}
 
 
 def record_name(task_id: str) -> str:
@@ -51,6 +67,15 @@ class Store(ABC):
     @abstractmethod
     def scratch(self) -> tempfile.TemporaryDirectory[str]:
         """A private local folder."""
+
+    @abstractmethod
+    def claim(self) -> None:
+        """Readies the place for a run: makes it a store, unless that would mix with a user's files."""
+
+    def exists(self) -> bool:
+        return self.read(MARK) is not None or any(
+            re.fullmatch(sign, name) for top, sign in SIGNS.items() for name in self.names(top)
+        )
 
     def names(self, prefix: str) -> Iterable[str]:
         return self.sizes(prefix).keys()
@@ -114,6 +139,30 @@ class FolderStore(Store):
             prefix=SCRATCH_PREFIX, dir=self._folder("scratch"), ignore_cleanup_errors=True
         )
 
+    def claim(self) -> None:
+        with self._writing():
+            # Listed first: what another run writes meanwhile comes after its mark.
+            held = {path.name for path in self.root.iterdir()} if os.path.lexists(self.root) else set()
+            held -= AS_GOOD_AS_EMPTY
+            if held and not self.exists():
+                raise UserError(
+                    f"{self.root} holds files of yours, such as {min(held)}, and is no trialvec store; "
+                    "set --store to a new or empty folder"
+                )
+            # Release 0.1.0 made stores amid a user's files, where a folder may have a top folder's name.
+            if held.difference(TOP_FOLDERS) and self._is_own("scratch"):
+                for name in sorted(held.intersection(TOP_FOLDERS)):
+                    if self.names(name) and not self._is_own(name):
+                        raise UserError(
+                            f"{self.root / name} is yours, and the store needs that name; "
+                            "move it, or set --store to a new folder"
+                        )
+            self._place(MARK).touch()
+            self._folder("scratch")
+
+    def _is_own(self, top: str) -> bool:
+        return self.read(f"{top}/.gitignore") == IGNORE_ALL
+
     def _place(self, name: str) -> Path:
         path = self.root / name
         self._folder(name.partition("/")[0])
@@ -127,7 +176,7 @@ class FolderStore(Store):
         """
         folder = self.root / name
         if name not in self._prepared or not folder.is_dir():
-            try:
+            with self._writing():
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if not any(self.root.iterdir()):
                     with suppress(PermissionError):  # a mounted volume may be another user's
@@ -135,10 +184,14 @@ class FolderStore(Store):
                 folder.mkdir(mode=0o700, exist_ok=True)
                 folder.chmod(0o700)
                 if not self.read(f"{name}/.gitignore"):
-                    (folder / ".gitignore").write_text("*\n")
-            except OSError as error:
-                raise UserError(
-                    f"cannot write the store {self.root}: {error.strerror}; set --store"
-                ) from None
+                    (folder / ".gitignore").write_bytes(IGNORE_ALL)
             self._prepared.add(name)
         return folder
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            kind = Unwritable if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS) else UserError
+            raise kind(f"cannot write the store {self.root}: {error.strerror}; set --store") from None

@@ -68,10 +68,16 @@ def test_by_default_only_leavings_go(store):
         f"artifacts/{task('f')}/{LOSER}/deep/file",
         f"checkpoints/{task('a')}/1.safetensors",
         f"checkpoints/{task('f')}/1.safetensors",
-        "scratch/trialvec-x_1/file",
+        "scratch/trialvec-x_1k93zq/file",
     }
     to_resume_from = f"checkpoints/{task('c')}/1.safetensors"
-    of_the_user = {"notes.txt", "artifacts/fit/mine/a", "checkpoints/epoch/3/a", "scratch/a/b", "runs/mine/a"}
+    of_the_user = {
+        "notes.txt",
+        "artifacts/fit/mine/a",
+        "checkpoints/epoch/3/a",
+        "scratch/trialvec-notes/b",
+        "runs/mine/a",
+    }
     for name in {*leavings, to_resume_from, *of_the_user, "pins/a/1", "hashes/a"}:
         store.create(name, b"x")
 
@@ -94,7 +100,7 @@ def test_keep_counts_finished_runs_of_each_experiment(store):
 def test_a_run_that_may_be_running_keeps_everything_until_it_is_said_to_have_stopped(store):
     add_run(store, "x-1", "ab", done="a", ended=False)
     add_run(store, "x-2", "c", done="c")
-    at_work = {f"artifacts/{task('b')}/{LOSER}/file", "scratch/trialvec-a/file"}
+    at_work = {f"artifacts/{task('b')}/{LOSER}/file", "scratch/trialvec-a0b1c2d3/file"}
     for name in at_work:
         store.create(name, b"x")
 

@@ -23,6 +23,7 @@ LAYOUT = digest({name: stage.needs for name, stage in STAGES.items()})[:12]
 
 
 def plan_run(study: Study, store: Store, run: str, uid: str, refresh: bool) -> dict[str, list[Shard]]:
+    store.claim()
     _claim(store, run, uid)
     try:
         plan = planner.plan(study, resolve(study, store, locked_version, refresh))

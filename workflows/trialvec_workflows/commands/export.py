@@ -21,11 +21,9 @@ def export(
 ) -> None:
     """Write a run's embeddings for other tools. Word vectors are in word2vec format, and BERT a folder."""
     from trialvec_workflows.store import export
-    from trialvec_workflows.store.out import check
 
     store, found = find_run(run, store_at, namespace, release_name)
     print(f"Run {found.name}, in {store.location}", file=sys.stderr)
     out = out or Path("out", found.plan.name, "embeddings")
-    check(out)
     for path in export.export(store, found.plan, out):
         print(path)

@@ -36,12 +36,11 @@ def run(
     from trialvec_workflows.commands import headcount, terminal
     from trialvec_workflows.local import runner
     from trialvec_workflows.store import runs
-    from trialvec_workflows.store.out import check, download, set_aside
+    from trialvec_workflows.store.out import download, set_aside
 
     store, planned = _plan(exp, sets, store_at, refresh)
     runner.check_installed(planned)
     out = out or Path("out", planned.name)
-    check(out)
     name, earlier = runs.new_name(planned.name), set_aside(planned, out)
     with runs.marking_end(store, name):
         todo = runs.start(store, name, planned)

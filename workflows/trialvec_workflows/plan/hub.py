@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from trialvec.runtime.errors import ServiceDown, UserError, first_line
+from trialvec.runtime.errors import ServiceDown, Unwritable, UserError, first_line
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import digest
 from trialvec.study.pretrained import Pin, needed_files
@@ -13,7 +13,12 @@ def pinned(model: str, revision: str, store: Store, refresh: bool) -> Pin:
     folder = f"pins/{digest([model, revision])}"
     latest = max(map(int, store.names(folder)), default=0)
     if refresh or not latest:
-        found = _ask(model, revision).model_dump_json().encode()
+        asked = _ask(model, revision)
+        try:
+            store.claim()
+        except Unwritable:  # a plan may still be shown
+            return asked
+        found = asked.model_dump_json().encode()
         if found != store.read(f"{folder}/{latest}"):
             latest += 1
             store.create(f"{folder}/{latest}", found)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from trialvec.runtime.artifact import sha256
 from trialvec.runtime.code import Code, code_of, installed_version
-from trialvec.runtime.errors import UserError
+from trialvec.runtime.errors import Unwritable, UserError
 from trialvec.runtime.listing import list_source
 from trialvec.runtime.locations import on_s3
 from trialvec.runtime.stages import STAGES
@@ -79,16 +79,24 @@ def resolve(
     refresh: bool = False,
     lacking: Callable[[UserError], None] = _stop,
 ) -> Resolved:
-    """`lacking` is told of records or a hub model that are not at hand. If it returns, a blank stands in."""
+    """`lacking` is told of records, a hub model or a right to write that a run would need and not have.
+
+    If it returns, planning goes on without.
+    """
     try:
         check_sources(study)
     except UserError as error:
         lacking(error)
     pins, today = _checked_models(study, store, refresh, lacking), datetime.now(UTC).date()
     wanted = {place for experiment in study.experiments.values() for place in places(experiment).values()}
-    listed = {place: _listed(place) for place in sorted(wanted)}
+    listed, remember = {place: _listed(place) for place in sorted(wanted)}, True
+    try:
+        store.claim()
+    except Unwritable as error:
+        lacking(error)
+        remember = False
     return Resolved(
-        {place: _fingerprinted(source, store) for place, source in listed.items()},
+        {place: _fingerprinted(source, store, remember) for place, source in listed.items()},
         {job: code_of(job, version_of) for job in dict.fromkeys(stage.job for stage in STAGES.values())},
         pins,
         {
@@ -140,7 +148,7 @@ def _listed(place: Place) -> Source:
     return source.model_copy(update={"stamps": stamps})
 
 
-def _fingerprinted(source: Source, store: Store) -> Source:
+def _fingerprinted(source: Source, store: Store, remember: bool) -> Source:
     def content(name: str) -> str:
         """A local file is hashed once, and remembered by its place, size and time."""
         if on_s3(source.location):
@@ -153,7 +161,8 @@ def _fingerprinted(source: Source, store: Store) -> Source:
             found = sha256(path)
         except OSError as error:
             raise UserError(f"{path} cannot be read: {error.strerror}") from None
-        store.create(memory, found.encode())
+        if remember:
+            store.create(memory, found.encode())
         return found
 
     with ThreadPoolExecutor() as pool:

@@ -28,7 +28,7 @@ PIECES = {
     "completion records": re.compile(rf"(?P<piece>done/{_TASK}\.json)$"),
     "artifacts": re.compile(rf"(?P<piece>artifacts/{_TASK}/[0-9a-f]{{32}})/"),
     "checkpoints": re.compile(rf"(?P<piece>checkpoints/{_TASK})/"),
-    "scratch": re.compile(rf"(?P<piece>scratch/{SCRATCH_PREFIX}\w+)/"),
+    "scratch": re.compile(rf"(?P<piece>scratch/{SCRATCH_PREFIX}[a-z0-9_]{{8}})/"),
     "start times": re.compile(r"(?P<piece>started/\d{8}T\d{12}_(?P<run>[^/]+))$"),
 }
 

@@ -1,22 +1,23 @@
 """A run's embeddings in the formats of other tools. They come from documents, never from records."""
 
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.errors import UserError
+from trialvec.runtime.receipts import OF_EXPORT
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan
 from trialvec.study.tables import VECTORS, WORDS
+from trialvec_workflows.store import delivery
 
 
-def export(store: Store, plan: Plan, out: Path) -> Iterator[Path]:
-    """Writes every trained model, and yields each one's path."""
+def export(store: Store, plan: Plan, out: Path) -> list[Path]:
+    """Writes every trained model in place of an earlier export's, and returns their paths."""
     finished = store.finished()
     models = {
-        out / folder / "{embedding}-{arm}-seed{seed}-{part}".format_map(model).rstrip("-"): model["task"]
+        Path(folder, "{embedding}-{arm}-seed{seed}-{part}".format_map(model).rstrip("-")): model["task"]
         for folder, report in plan.reports.items()
         for model in plan.tasks[report].settings["parts"]["models"]
         if model["task"]
@@ -27,19 +28,18 @@ def export(store: Store, plan: Plan, out: Path) -> Iterator[Path]:
         raise UserError(
             f"{len(waiting)} of the models of {plan.name} are not trained yet; finish the run first"
         )
-    for path, task in models.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # A model gets its name only when it is whole.
-        with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as scratch:
-            model = Artifact(store, task, Path(scratch))
-            if not model.record.skipped:
-                write = _word2vec_text if VECTORS in model.record.files else _folder
-                whole = write(model, Path(scratch, path.name))
-                for file in list(whole.iterdir()) if whole.is_dir() else [whole]:
-                    target = path.parent / file.relative_to(scratch)
-                    target.parent.mkdir(exist_ok=True)
-                    file.replace(target)
-                yield path.with_name(whole.name)
+    written = []
+    with delivery.draft_in(out) as draft:
+        for name, task in models.items():
+            with TemporaryDirectory(dir=draft) as scratch:
+                model = Artifact(store, task, Path(scratch))
+                if not model.record.skipped:
+                    (draft / name).parent.mkdir(exist_ok=True)
+                    write = _word2vec_text if VECTORS in model.record.files else _folder
+                    written.append(out / write(model, draft / name).relative_to(draft))
+        with delivery.locked(out):
+            delivery.deliver(draft, out / OF_EXPORT)
+    return written
 
 
 def _word2vec_text(model: Artifact, path: Path) -> Path:
