@@ -15,8 +15,8 @@ from trialvec.runtime.errors import Unwritable, UserError
 SCRATCH_PREFIX = "trialvec-"
 MARK = ".trialvec-store/mark"  # the first thing that is written to a new store
 TOP_FOLDERS = (
-    *("artifacts", "audits", "checkpoints", "done", "hashes", "pins", "runs", "scratch", "snapshots"),
-    "started",
+    *("done", "artifacts", "keys", "lineage", "checkpoints", "scratch"),
+    *("runs", "started", "audits", "hashes", "pins", "snapshots"),
 )
 # Stores of release 0.1.0 have no mark, and are told by names that nothing else would give its files.
 SIGNS = {
