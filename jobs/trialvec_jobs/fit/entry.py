@@ -9,6 +9,8 @@ from scipy import sparse
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Pooling
+from trialvec.study.scoring import validation_scores
+from trialvec.study.split import split
 from trialvec.study.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
 from trialvec_jobs.fit import estimator as estimators
 from trialvec_jobs.fit import features
@@ -47,11 +49,10 @@ def fit(
         known[estimator] = _predictions(model, data, kind)
     predictions, converged = known[estimator]
     job.write(PREDICTIONS, predictions)
-    validation = predictions[~predictions["test"]]
     job.write_summary(
         ran=estimators.class_that_ran(model, estimator),
         converged=converged,
-        validation=estimators.validation_scores(validation, validation["label"].to_numpy(), kind),
+        validation=validation_scores(predictions, kind),
         training_rows=len(data.train),
         coverage=data.coverage,
     )
@@ -88,7 +89,7 @@ def _fold(
 ) -> Fold:
     examples = cohort.table(EXAMPLES)
     labels = examples["label"].to_numpy(np.int64 if kind == "classification" else np.float64)
-    rows = features.split(examples, fold, validate, kind)
+    rows = split(examples, fold, validate, kind)
     plain = features.plain_features(examples, rows.train)
     train = features.oversampled(rows.train, labels) if oversample else rows.train
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import metrics
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import InvalidParameterError
@@ -18,6 +17,7 @@ from sklearn.utils._param_validation import InvalidParameterError
 from trialvec.io.files import File
 from trialvec.runtime.errors import Skip, TaskFailed, UserError, first_line, suggestion
 from trialvec.study.estimators import STOCK
+from trialvec.study.scoring import require_finite
 from trialvec_jobs.fit.fast import in_place_of
 
 # Their `predict` would find all the neighbours or leaves again, only to take the likelier class.
@@ -130,21 +130,7 @@ def predict(estimator: Any, features: np.ndarray, kind: str) -> pd.DataFrame:
     # Probabilities round to 0 and 1, and would tie there.
     if classifies and hasattr(estimator, "decision_function"):
         score = np.ravel(estimator.decision_function(features))
-    if not np.isfinite(score).all():
-        raise Skip("its predictions are not all finite numbers")
+    require_finite(score)
     return pd.DataFrame(
         {"score": score, "predicted": predicted, "probability": probability}, dtype=np.float64
     )
-
-
-def validation_scores(predictions: pd.DataFrame, labels: np.ndarray, kind: str) -> dict[str, float]:
-    """What a sweep chooses by. A metric that the rows do not define is left out."""
-    if not len(labels):
-        return {}
-    if kind == "regression":
-        errors = predictions["score"].to_numpy() - labels
-        return {"mae": float(np.abs(errors).mean()), "mse": float(np.square(errors).mean())}
-    scores = {"accuracy": float((predictions["predicted"].to_numpy() == labels).mean())}
-    if 0 < labels.mean() < 1:
-        scores["auroc"] = float(metrics.roc_auc_score(labels, predictions["score"]))
-    return scores

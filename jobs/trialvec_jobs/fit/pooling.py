@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from trialvec.study.coverage import field_coverage, has_vector
+
 
 def field_weights(
     items: pd.DataFrame, examples: int, texts: int, recent: bool
@@ -29,18 +31,6 @@ def pool(weights: sparse.csr_array, vectors: np.ndarray, combine: str) -> np.nda
 
 def coverage(weights: dict[str, sparse.csr_array], vectors: np.ndarray) -> tuple[np.ndarray, list[dict]]:
     """Whether each example has any embedded text, and how many texts and items of each field have none."""
-    known = np.count_nonzero(vectors, axis=1) > 0
-    embedded, fields = [], []
-    for field, matrix in weights.items():
-        embedded.append(matrix @ known.astype(np.float32) > 0)
-        uses = np.bincount(matrix.indices, minlength=len(known))
-        fields.append(
-            {
-                "field": field,
-                "texts": int(np.count_nonzero(uses)),
-                "texts_without_vector": int(np.count_nonzero(uses[~known])),
-                "items": int(uses.sum()),
-                "items_without_vector": int(uses[~known].sum()),
-            }
-        )
-    return np.any(embedded, axis=0), fields
+    known = has_vector(vectors)
+    embedded = np.any([matrix @ known.astype(np.float32) > 0 for matrix in weights.values()], axis=0)
+    return embedded, [field_coverage(field, matrix.indices, known) for field, matrix in weights.items()]

@@ -9,9 +9,9 @@ from tests.support.records import removed
 from trialvec.runtime.errors import Skip
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
+from trialvec.study.split import split
 from trialvec_jobs.cohort.diseases.comorbidity import pairs
 from trialvec_jobs.cohort.stays.outcomes import Rules
-from trialvec_jobs.fit.features import split
 
 PATIENTS, DISEASES = 600, 22
 

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trialvec.runtime.errors import Skip
-from trialvec_jobs.fit.features import matrix, oversampled, plain_features, split
+from trialvec_jobs.fit.features import matrix, oversampled, plain_features
 from trialvec_jobs.fit.pooling import coverage, field_weights, pool
 
 VECTORS = np.array([[2, 0], [0, 6], [0, 0]], np.float32)
@@ -51,20 +50,6 @@ def test_encoders_see_training_rows_only():
         [1, 0, 0, 0, 1],
         [0, 0, 0, 100, 0],
     ]
-
-
-def test_validation_rows_come_from_the_training_side():
-    row = np.arange(100)
-    examples = pd.DataFrame({"fold": row % 5, "validation": row < 10, "label": 1.0 * (row == 99)})
-    rows = split(examples, 1, True, "regression")
-    assert rows.predict[rows.test].tolist() == list(range(1, 100, 5))
-    assert rows.predict[~rows.test].tolist() == [0, 2, 3, 4, 5, 7, 8, 9]
-    assert sorted([*rows.train, *rows.predict]) == row.tolist()
-    assert len(split(examples, 1, False, "regression").train) == 80
-    with pytest.raises(Skip, match="too few of one class"):
-        split(examples, 1, True, "classification")
-    with pytest.raises(Skip, match="too few examples: it needs 20 to train on"):
-        split(examples[:20], 1, False, "regression")
 
 
 def test_oversampling_evens_the_classes_from_training_rows():
