@@ -14,7 +14,7 @@ from trialvec.study.outcomes import DEALS, FOLDS, OF_STAYS, PAIRED
 from trialvec_workflows.plan.graph import Graph
 from trialvec_workflows.plan.resolve import Place
 
-Fit = dict[str, Any]  # where a fit's predictions belong in the report
+FitPlace = dict[str, Any]  # where a fit's predictions belong in the report
 
 # As multiples of the matrix that an estimator's weight is for, of ICU stays and word vectors.
 BERT_COLUMNS, ADMISSION_ROWS = 7, 8
@@ -22,8 +22,12 @@ MOST_FITS = 500_000
 
 
 def add_fits(
-    graph: Graph, experiment: Experiment, inputs: dict[str, str], place: Fit, sources: dict[Place, Source]
-) -> Iterator[Fit]:
+    graph: Graph,
+    experiment: Experiment,
+    inputs: dict[str, str],
+    place: FitPlace,
+    sources: dict[Place, Source],
+) -> Iterator[FitPlace]:
     """`place` gives the outcome, embedding, arm and embedding seed.
 
     An estimator's random state changes with the embedding seed, even in an arm that trains nothing,

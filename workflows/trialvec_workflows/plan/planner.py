@@ -10,7 +10,7 @@ from trialvec.settings.experiment import Experiment, Weighting
 from trialvec.study.outcomes import OF_STAYS, PAIRED
 from trialvec_workflows.plan import audits
 from trialvec_workflows.plan.experiments import Study, pathless
-from trialvec_workflows.plan.fits import MOST_FITS, Fit, add_fits, count_fits
+from trialvec_workflows.plan.fits import MOST_FITS, FitPlace, add_fits, count_fits
 from trialvec_workflows.plan.graph import Graph
 from trialvec_workflows.plan.inputs import Inputs
 from trialvec_workflows.plan.recipes import RECIPES
@@ -164,10 +164,10 @@ class Planner:
         label = "{embedding} {arm} seed {seed}".format_map(models[0])
         return self.graph.add(recipe.extract.stage, label, inputs, settings, weight=recipe.extract.weight)
 
-    def _fits(self, models: list[dict[str, Any]], seed: int) -> list[Fit]:
+    def _fits(self, models: list[dict[str, Any]], seed: int) -> list[FitPlace]:
         """With the vectors of these models; with none, those of the arm `none`."""
         place = {key: models[0][key] if models else "none" for key in ("embedding", "arm")}
-        fits: list[Fit] = []
+        fits: list[FitPlace] = []
         for outcome, cohort in self.cohorts.items():
             inputs = {"cohort": cohort}
             if models:
