@@ -1,6 +1,7 @@
 """Several tables of ages under one title: other bands for the same people, or the bands of one sex."""
 
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import count
 
 from trialvec_jobs.trials.ages import band
@@ -40,5 +41,6 @@ def people_by_age(rows: list[Row], labels: Labels) -> int:
     return max(sums.values())
 
 
+@cache
 def _cohort(label: str) -> str:
     return plain(label.rpartition(":")[0])

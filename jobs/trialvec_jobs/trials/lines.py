@@ -24,13 +24,12 @@ def people_in(lines: Iterable[Line | Row]) -> int:
 
 def lines_of(attribute: str, rows: list[Row], size: int, labels: Labels) -> list[Line]:
     """None at all if no label tells of the attribute."""
+    rows = _of_both_sexes(rows, size, labels) if attribute == "age" else rows
     lines = [Line(labels.read(attribute, row.label), row.people) for row in rows]
     if not any(line.reading.telling for line in lines):
         return []
     if attribute == "age":
-        sexes = {labels.read("sex", row.label).group for row in rows if band(row.label)}
-        of_one_sex = len(sexes) == 1 and None not in sexes
-        return [] if of_one_sex and people_in(lines) != size else _ages(rows, lines)
+        return _ages(rows, lines)
     if attribute == "sex":
         return lines
     races = [labels.read("race", row.label) for row in rows]
@@ -62,6 +61,15 @@ def _among_races(lines: list[Line], races: list[Reading], own_row: bool, size: i
         else line
         for line, race in pairs
     ]
+
+
+def _of_both_sexes(rows: list[Row], size: int, labels: Labels) -> list[Row]:
+    """Bands that name one sex and never the other are of a subgroup, unless they alone are the trial."""
+    sexes = [labels.read("sex", row.label).group if band(row.label) else None for row in rows]
+    subgroup = [row for row, sex in zip(rows, sexes, strict=True) if sex]
+    if len({*sexes} - {None}) != 1 or people_in(subgroup) == people_in(rows) == size:
+        return rows
+    return [row for row, sex in zip(rows, sexes, strict=True) if not sex]
 
 
 def _ages(rows: list[Row], lines: list[Line]) -> list[Line]:

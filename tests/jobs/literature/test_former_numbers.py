@@ -3,8 +3,10 @@
 import pytest
 
 from tests.support.registry import measure, run_stage, study, write_aact, write_json
-from tests.support.services import paper
-from trialvec.study.tables import ATTRITION, LINKS
+from tests.support.services import number, paper, serving
+from trialvec.settings.sources import Urls
+from trialvec.study.downloads import download_of
+from trialvec.study.tables import ATTRITION, FORMER_NUMBERS, LINKS
 
 NOW, OTHER, ONCE, DISPUTED = (f"NCT0000000{n}" for n in range(1, 5))
 FORMER = {NOW: [ONCE, OTHER, DISPUTED], OTHER: [DISPUTED]}
@@ -79,3 +81,14 @@ def test_in_a_table_of_links(tmp_path):
 def test_an_export_without_them_says_so(tmp_path):
     done = run_stage(tmp_path, "trials", {"trials": write_aact(tmp_path, studies())}, until=None, labels={})
     assert "no table id_information" in done.summary()["notes"][0]
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_so_does_a_snapshot_that_did_not_ask_for_them(asked, tmp_path):
+    with serving() as services:
+        services.studies = {number(each): each for each in studies()}
+        form = download_of("registry", Urls(**services.urls)).forms()[0 if asked else 1]
+        snapshot = run_stage(tmp_path, "download", {}, source=form.model_dump() | {"day": "2026-01-02"})
+    done = run_stage(tmp_path, "trials", {}, {"trials": snapshot}, until=None, labels={})
+    assert done.table(FORMER_NUMBERS).to_numpy().tolist() == ([[ONCE, NOW]] if asked else [])
+    assert ("--refresh gets them" in done.summary()["notes"][-1]) is not asked

@@ -190,6 +190,11 @@ TRAPS = {
         study(10, age(*BANDS), age(("Before menopause", 2), ("After menopause", 3))),
         "older 3 younger 7",
     ),
+    "a few women's ages, where some ages are missing": (
+        study(11, age(*BANDS, ("Female >=65", 1))),
+        "older 3 younger 7",
+    ),
+    "the ages of a trial of women": (study(5, age(("Women <65", 4), ("Women >=65", 1))), "older 1 younger 4"),
     "a band within another": (study(10, age(*BANDS, (">=75", 1))), "older 3 younger 7"),
     "two cuts, interleaved": (
         study(10, age(("<65", 7), ("<75", 9), (">=65", 3), (">=75", 1))),
