@@ -111,12 +111,13 @@ class Study:
         files, self.attrition = files_at(folder, folder), Attrition()
         self.files, settings = files, RecordFiles(**mapping)
         raw = reader_of(files, settings).read(files, settings)
+        self.tables = raw.tables
         self.records, self.texts = assemble(raw, patient_groups(raw), titles, self.attrition)
 
     @cached_property
     def charts(self):
         ids = pd.Index(self.records.admissions["admission"])
-        return list(read_charts(self.files.require("chartevents"), None, ids, self.attrition))
+        return list(read_charts(self.files.require("chartevents"), self.tables, ids, self.attrition))
 
     def examples(self, outcome, strict=True, **settings):
         """Each stay beside its features; a field is a list of (position, text)."""

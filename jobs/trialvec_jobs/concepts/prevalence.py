@@ -1,14 +1,16 @@
 """A user's table of a group's share of each disease's patients."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from trialvec.io.delimited import NO_VALUE, read_table
+from trialvec.io.cells import plain_numbers
+from trialvec.io.delimited import read_table
 from trialvec.io.files import File, Files
+from trialvec.io.headers import Column
+from trialvec.io.repeats import REPEATED, repeats
 from trialvec.runtime.errors import UserError
 from trialvec.study.attrition import Attrition
 from trialvec.study.groups import read_group
@@ -21,8 +23,6 @@ SUBJECT = "rows of the prevalence table"
 DISEASE = ("disease", "diagnosis", "condition", "name", "concept", "code", "icd_code")
 _ICD = re.compile(r"(\d{1,3}|[A-Z]\d[0-9A-Z])\.?([0-9A-Z]{0,4})")
 _EITHER_ICD = re.compile(r"E(0[0-2]\d|030|[89]\d\d)\d?")  # with no dot, E849 is a place or cystic fibrosis
-_SHARE = re.compile(r"(\d*[.,]?\d+(?:e-\d+)?)\s*(%?)", re.IGNORECASE)
-_COUNT = re.compile(r"(\d{1,12}|\d{1,3}(?:[,\s]\d{3}){1,3})(?:\.0{1,2})?")
 
 
 class Diseases:
@@ -52,22 +52,21 @@ class Diseases:
 
 def read_rows(file: File, group: str, attrition: Attrition) -> pd.DataFrame:
     """The group's rows: `disease`, and either `members` and `patients` or else `share`."""
-    columns = ["group", ("share", "patient_share", f"{group}_share"), ("count", group), "total"]
-    rows = read_table(file, [DISEASE], columns)  # type: ignore[arg-type]
+    columns: list[Column] = ["group", ("share", "patient_share", f"{group}_share"), ("count", group), "total"]
+    rows = read_table(file, [DISEASE], columns)
+    rows = attrition.drop(SUBJECT, REPEATED, rows, repeats(rows, file, [DISEASE], columns))
     if rows["group"].any():
         rows = attrition.drop(SUBJECT, "of another group", rows, rows["group"].map(_group) != group)
         if rows.empty:
             raise UserError(f"{file.name} has no row whose group is '{group}'; add some, or change group")
     if rows["count"].any() and rows["total"].any():
-        members, patients = (
-            _numbers(rows[name], file, _count, "a whole number") for name in ("count", "total")
-        )
+        members, patients = _counts(rows, file)
         if (wrong := rows["disease"][members > patients]).size:
             raise UserError(f"{file.name}: the count of '{wrong.iloc[0]}' is above its total; mend it")
-        rows = rows.assign(members=members, patients=patients, share=members / patients)
+        rows = rows.assign(members=members, patients=patients)
+        rows["share"] = rows["members"] / rows["patients"]
     elif rows["share"].any():
-        share = _numbers(rows["share"], file, _share, "a share such as 0.51 or 51%")
-        rows = rows.assign(members=np.nan, patients=np.nan, share=share)
+        rows = rows.assign(members=np.nan, patients=np.nan, share=_shares(rows["share"], file))
     else:
         raise UserError(
             f"{file.name} needs a column 'share' (the part of a disease's patients who are {group}), "
@@ -103,21 +102,24 @@ def _group(cell: str) -> str | None:
     return None
 
 
-def _numbers(cells: pd.Series, file: File, number: Callable[[str], float | None], kind: str) -> pd.Series:
+def _given(cells: pd.Series) -> list[str]:
     """A count that its publisher withheld, such as <11, is no value."""
-    given = cells[~cells.str.lower().isin(NO_VALUE) & ~cells.str.startswith(("<", "*"))]
-    numbers = given.map(number).astype(float)
-    if (wrong := given[numbers.isna()]).size:
-        raise UserError(f"{file.name}: column '{cells.name}' has '{wrong.iloc[0][:30]}'; write {kind}")
-    return numbers.reindex(cells.index)
+    return cells.mask(cells.str.startswith(("<", "*")), "").tolist()
 
 
-def _count(cell: str) -> float | None:
-    found = _COUNT.fullmatch(cell)
-    return int(re.sub(r"\D", "", found[1])) if found else None
+def _counts(rows: pd.DataFrame, file: File) -> list[np.ndarray]:
+    """Both columns are read together, since one may show what the marks of the other mean."""
+    texts, where = _given(rows["count"]) + _given(rows["total"]), f"{file.name} has the count or total"
+    found = plain_numbers(texts, where, "a whole number", 1e12, counts=True)
+    if len(wrong := np.flatnonzero(found % 1 > 0)):
+        raise UserError(f"{where} '{texts[wrong[0]][:40]}'; write a whole number")
+    return np.split(found, 2)
 
 
-def _share(cell: str) -> float | None:
-    found = _SHARE.fullmatch(cell)
-    share = float(found[1].replace(",", ".")) / (100 if found[2] else 1) if found else None
-    return share if share is not None and share <= 1 else None
+def _shares(cells: pd.Series, file: File) -> np.ndarray:
+    where, wanted = f"{file.name} has the share", "a share such as 0.51 or 51%"
+    texts = [text.removesuffix("%").rstrip() for text in _given(cells)]
+    found = plain_numbers(texts, where, wanted, 100) / np.where(cells.str.endswith("%"), 100, 1)
+    if (wrong := cells[found > 1]).size:
+        raise UserError(f"{where} '{wrong.iloc[0][:40]}'; write {wanted}")
+    return found

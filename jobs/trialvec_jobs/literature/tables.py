@@ -2,31 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from unicodedata import normalize
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from trialvec.io.delimited import NO_VALUE, read_table
+from trialvec.io import cells, times
+from trialvec.io.delimited import read_table
 from trialvec.io.files import File, Files
+from trialvec.io.headers import Column
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature.document import Document
 
 DOC_ID = ("doc_id", "pmid")
 REFERENCES = "study_references"
+_PMID = r"^([1-9]\d{4,}|\d{1,2}([,.' ]\d{3}){2})([.,]00?)?$"
 
 
 def read_documents(file: File, linked_elsewhere: bool) -> Iterator[Document]:
     """A document has one row for each of its trials, or one row that lists them."""
     if linked_elsewhere:
-        table = read_table(file, [DOC_ID, "text"], ["nct_id", "year"])
+        table = _read(file, ["text"], ["nct_id", "year"])
     else:
-        table = read_table(file, [DOC_ID, "nct_id", "text"], ["year"])
+        table = _read(file, ["nct_id", "text"], ["year"])
     if (table["doc_id"] == "").any():
         raise UserError(f"{file.name} has a row with no doc_id; fill it in on every row")
-    years = {cell: _year(cell, file) for cell in table["year"].unique()}
+    years = _years(list(table["year"].unique()), file)
     documents: dict[str, Document] = {}
     for doc_id, trials, year, text in table[["doc_id", "nct_id", "year", "text"]].to_numpy().tolist():
-        new = Document(_doc_id(doc_id, file), _trials(trials), years[year], " ".join(text.split()))
+        new = Document(doc_id, _trials(trials), years[year], " ".join(text.split()))
         if old := documents.get(new.doc_id):
             if old.text and new.text and old.text != new.text:
                 raise UserError(
@@ -46,32 +50,43 @@ def link_files(documents: Files, links: Files | None) -> list[File]:
 def read_links(files: list[File]) -> pd.DataFrame:
     """`doc_id`, `nct_id`, and the `kind` of reference that AACT's `study_references` gives."""
     rows = [
-        (_doc_id(doc_id, file), nct_id, kind)
+        (doc_id, nct_id, kind)
         for file in files
-        for doc_id, trials, kind in read_table(file, [DOC_ID, "nct_id"], ["reference_type"])
-        .to_numpy()
-        .tolist()
+        for doc_id, trials, kind in _read(file, ["nct_id"], ["reference_type"]).to_numpy().tolist()
         for nct_id in _trials(trials) or ("",)
     ]
     return pd.DataFrame(rows, columns=["doc_id", "nct_id", "kind"], dtype=str)
 
 
-def _doc_id(cell: str, file: File) -> str:
+def _read(file: File, columns: list[Column], optional: list[Column]) -> pd.DataFrame:
     """A spreadsheet or a data frame may have taken PMIDs for numbers: 23349433.0, or 23,349,433."""
-    if re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", cell):
-        raise UserError(f"{file.name} has the id {cell[:40]}, which may be rounded; save that column as text")
-    found = re.fullmatch(r"(\d{5,}|\d{1,2}([,.'\s])\d{3}\2\d{3})([.,]00?)?", normalize("NFKC", cell))
-    return re.sub(r"\D", "", found[1]) if found else cell
+    table = read_table(file, [DOC_ID, *columns], optional)
+    written = pa.array(table["doc_id"].tolist(), pa.string())
+    try:
+        plain = cells.ids(written)
+    except ValueError as cell:
+        raise UserError(
+            f"{file.name} has the id {str(cell)[:40]}, which may be rounded; save that column as text"
+        ) from None
+    # Other ids may be a paper's sections, such as 12.100, and keep their letter case and zeros.
+    numbers = pc.match_substring_regex(cells.words(written), _PMID)
+    return table.assign(doc_id=pc.if_else(numbers, plain, written).to_pandas())
 
 
 def _trials(cell: str) -> tuple[str, ...]:
-    return () if cell.lower() in NO_VALUE else tuple(re.findall(r"[^\s,;|]+", cell.upper()))
+    return tuple(re.findall(r"[^\s,;|]+", cell.upper()))
 
 
-def _year(cell: str, file: File) -> int | None:
-    """A year, or the year of a date."""
-    if found := re.search(r"(?<!\d)(1[6-9]|20)\d\d(?!\d)", re.sub(r"^([12])[,.'\s](?=\d{3}\b)", r"\1", cell)):
-        return int(found[0])
-    if cell.lower() in NO_VALUE:
-        return None
-    raise UserError(f"{file.name} has the year '{cell[:40]}'; write it with four digits, or leave it empty")
+def _years(texts: list[str], file: File) -> dict[str, int | None]:
+    """A year, or the year of a date. 1900-01-01 and 9999-12-31 are none."""
+    years: dict[str, int | None] = {}
+    for text, plain in zip(texts, cells.ungrouped(pa.array(texts, pa.string())).to_pylist(), strict=True):
+        if not text or times.is_placeholder(text):
+            years[text] = None
+        elif found := re.search(r"(?<!\d)(1[6-9]|20)\d\d(?=(\d{4})?(?!\d))", plain):
+            years[text] = int(found[0])
+        else:
+            raise UserError(
+                f"{file.name} has the year '{text[:40]}'; write it with four digits, or leave it empty"
+            )
+    return years

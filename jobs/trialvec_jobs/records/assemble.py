@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from trialvec.io.repeats import REPEATED
 from trialvec.study.attrition import Attrition
 from trialvec.study.records import ADMISSIONS, LABELS, NO_TEXT, Records
 from trialvec.study.timeline import DAY, NEVER, changes, moments, seconds
@@ -21,6 +22,9 @@ def assemble(
     raw: Raw, groups: pd.DataFrame, further_titles: pd.DataFrame | None, attrition: Attrition
 ) -> tuple[Records, pd.Series]:
     """The record tables, and the texts that their events refer to."""
+    for table, (read, repeated) in raw.tables.repeated.items():
+        attrition.start(f"rows of {table}", read)
+        attrition.remove(f"rows of {table}", REPEATED, repeated)
     patients = raw.patients.sort_values("patient", ignore_index=True)
     admissions = _admissions(raw.admissions, pd.Index(patients["patient"]), attrition)
     admissions, death = with_deaths(admissions, patients["death"], raw, attrition)

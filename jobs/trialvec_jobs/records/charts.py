@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trialvec.io.cells import ungrouped
-from trialvec.io.columns import NUMBER, TEXT, TIME_OF_DAY, WHOLE, Columns, converted
-from trialvec.io.delimited import header
+from trialvec.io.columns import NUMBER, TEXT, TIME_OF_DAY, WHOLE
 from trialvec.io.files import File
+from trialvec.io.headers import header
+from trialvec.io.typed import Columns, Tables
 from trialvec.study.attrition import Attrition
 from trialvec.study.charts import VARIABLES
 from trialvec.study.records import CHARTS
@@ -34,7 +35,7 @@ _COLUMNS: Columns = {
 
 
 def read_charts(
-    file: File, order: str | None, admissions: pd.Index, attrition: Attrition
+    file: File, tables: Tables, admissions: pd.Index, attrition: Attrition
 ) -> Iterator[pd.DataFrame]:
     """Rows of CHARTS. `admissions` has the source's id of each admission that was kept."""
     flagged = "error" in header(file, ["itemid"]).names  # in MIMIC-III
@@ -49,8 +50,7 @@ def read_charts(
         removed["of other variables"] += kept.false_count
         return kept
 
-    for batch in converted(file, order, _COLUMNS | ({"error": ("error", NUMBER)} if flagged else {}), wanted):
-        rows = batch.to_pandas()
+    for rows in tables.batches(file, _COLUMNS | ({"error": ("error", NUMBER)} if flagged else {}), wanted):
         variable, value = rows["item"].map(_VARIABLE_OF).to_numpy(np.int8), _in_common_units(rows)
         rows = rows.assign(
             admission=admissions.get_indexer(rows["admission"]), variable=variable, value=value

@@ -31,7 +31,7 @@ def inspect(files: Files, settings: RecordFiles, vocabulary: Files | None) -> di
         "codes": len(codes),
         "codes_with_title": int((codes > 0).sum()),
         "diagnoses_with_title": int(codes.sum()),
-        "files_passed_over": [file.name for file in files.all if file.name not in raw.passed_over],
+        "files_passed_over": [file.name for file in files.all if file.name not in raw.tables.files],
         "columns_passed_over": {name: columns for name, columns in raw.passed_over.items() if columns},
         "notes": unknown_deaths(raw),
     }
@@ -54,6 +54,7 @@ def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
         )
     groups, notes = patient_groups(raw), [*source.notes, *unknown_deaths(raw)]
     counts, (tables, texts) = describe(raw, groups), assemble(raw, groups, titles, attrition)
+    typed = raw.tables
     del raw  # as large as the tables
     if tables.admissions.empty:
         raise UserError(
@@ -66,7 +67,7 @@ def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
     job.write(CODES, codes_used(tables.diagnoses))
     if source.charts and charts:
         ids = pd.Index(tables.admissions["admission"])
-        job.write_batches(CHARTS, source.charts.read(charts, settings.dates, ids, attrition))
+        job.write_batches(CHARTS, source.charts.read(charts, typed, ids, attrition))
     job.write(ATTRITION, attrition.table())
     job.write_summary(
         source=source.name,

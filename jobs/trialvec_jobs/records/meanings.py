@@ -6,14 +6,14 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from trialvec.io.columns import MISSING
+from trialvec.io.cells import MISSING
 from trialvec.io.files import File
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import MEANINGS, RecordFiles
 from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec_jobs.records.usual_values import USUAL_VALUES
 
-UNKNOWN = (*MISSING, "unknown", "u", "declined", "refused", "not reported")
+UNKNOWN = ("unknown", "u", "declined", "refused", "not reported")
 MOST_LISTED = 20
 
 
@@ -29,13 +29,13 @@ def with_meanings(
         if column == "admission_type":
             deciding = rows[_said(rows, "elective").isna() & (_said(rows, "patient_class") != "outpatient")]
         known = _known(column, rows[column].cat.categories, settings.values.get(column, {}))
-        if strange := [label for label in deciding[column].dropna().unique() if _key(label) not in known]:
+        if strange := [label for label in deciding[column].dropna().unique() if label not in known]:
             raise UserError(
                 f"{file.name}: column '{theirs[column]}' has {_described(deciding, column, strange)}; "
                 f"under records.values.{column}, map each to one of {', '.join(MEANINGS[column])}, unknown"
             )
         labels = rows[column].cat
-        codes = pd.Index(MEANINGS[column]).get_indexer([*map(known.get, map(_key, labels.categories)), None])
+        codes = pd.Index(MEANINGS[column]).get_indexer([*map(known.get, labels.categories), None])
         meant = pd.Categorical.from_codes(codes.astype(np.int8)[labels.codes], MEANINGS[column])
         rows["type" if column == "admission_type" else column] = meant
     return rows
@@ -62,11 +62,18 @@ def _said(rows: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _known(column: str, labels: pd.Index, mapped: dict[str, str]) -> dict[str, str]:
+    """The labels' meanings. A spelling of "missing" has another only if it is mapped, letter for letter."""
     usual = dict.fromkeys(UNKNOWN, "unknown") | {meaning: meaning for meaning in MEANINGS[column]}
     usual |= {word: meaning for meaning, words in USUAL_VALUES[column].items() for word in words.split()}
     if _key("2") in map(_key, labels):
         usual.pop("1", None)  # beside a 2, a 1 is as often no as yes
-    return {_key(value): meaning.lower() for value, meaning in (*usual.items(), *mapped.items())}
+    loose = {
+        _key(value): meaning for value, meaning in (*usual.items(), *mapped.items()) if value not in MISSING
+    }
+    exact = dict.fromkeys(MISSING, "unknown") | mapped
+    return {
+        label: meaning.lower() for label in labels if (meaning := exact.get(label) or loose.get(_key(label)))
+    }
 
 
 def _key(value: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from trialvec.io.files import File, Files
+from trialvec.io.typed import Tables
 from trialvec.settings.records import RecordFiles
 from trialvec.study.attrition import Attrition
 
@@ -25,6 +26,7 @@ class Raw(NamedTuple):
     drugs: pd.DataFrame  # admission, known, name (categorical)
     diagnosis_titles: pd.DataFrame  # code, version, title
     procedure_titles: pd.DataFrame  # likewise
+    tables: Tables  # that read them, with their clock and their counts of repeated rows
     passed_over: dict[str, list[str]]  # for each file that was read, its columns that were not
     hispanic_as_race: bool = True  # so a patient with any other race is not Hispanic
     tells_every_death: bool = True  # if not, a date of death on the day of discharge is one in hospital
@@ -33,7 +35,7 @@ class Raw(NamedTuple):
 
 class Charts(NamedTuple):
     table: str
-    read: Callable[[File, str | None, pd.Index, Attrition], Iterator[pd.DataFrame]]  # batches of CHARTS
+    read: Callable[[File, Tables, pd.Index, Attrition], Iterator[pd.DataFrame]]  # batches of CHARTS
 
 
 class Reader(NamedTuple):

@@ -38,6 +38,7 @@ class Labels:
 
     def __init__(self, overrides: dict[str, str]) -> None:
         self._overrides = {_spelling(label): group for label, group in overrides.items()}
+        self.mapped = set(overrides)
         self.read = cache(self._read)
 
     def _read(self, attribute: str, label: str) -> Reading:

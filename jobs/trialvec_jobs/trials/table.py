@@ -1,11 +1,13 @@
 """A plain table of enrolment: `nct_id,attribute,label,count`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from trialvec.io.delimited import NO_VALUE, Column, read_table
+from trialvec.io.cells import MISSING, plain_numbers
+from trialvec.io.delimited import read_table
 from trialvec.io.files import File
+from trialvec.io.headers import Column
+from trialvec.io.repeats import REPEATED, repeats
 from trialvec.runtime.errors import UserError
 from trialvec.study.groups import GROUPS
 from trialvec_jobs.trials.age_tables import people_by_age
@@ -18,8 +20,15 @@ from trialvec_jobs.trials.trial import Measure, Reason, Row, Size, Trial
 COLUMNS: list[Column] = ["nct_id", "attribute", ("label", "group"), "count"]
 
 
-def read(file: File, labels: Labels) -> Iterator[Trial]:
-    table = read_table(file, COLUMNS)
+def read(file: File, labels: Labels, notes: list[str]) -> Iterator[Trial]:
+    """Adds to `notes` what the report should say."""
+    table = read_table(file, COLUMNS, as_written=["label"])
+    table["label"] = table["label"].replace(
+        {word: "Unknown" for word in MISSING if word not in labels.mapped}
+    )
+    if (again := repeats(table, file, COLUMNS)).any():
+        notes.append(f"Rows of the enrolment table that were {REPEATED} were left out: {again.sum():,}.")
+        table = table[~again]
     if (table["nct_id"] == "").any():
         raise UserError(f"{file.name} has a row with no nct_id; fill it in on every row")
     titles = {attribute: plain(attribute) for attribute in table["attribute"].unique()}
@@ -62,26 +71,11 @@ def _measures(tables: dict[str, list[Row]], labels: Labels) -> list[Measure]:
     ]
 
 
-def _counts(cells: list[str], file: File) -> dict[str, int | None]:
-    """Counts are whole, so 1,234 and 1.234 are thousands unless the column shows that mark as a decimal."""
-    decimal = {
-        mark
-        for mark in ".,"
-        if any(re.fullmatch(rf".*\d[{mark}](\d\d?|\d{{4,}})|(0|\d{{4,}})[{mark}]\d+", cell) for cell in cells)
+def _counts(texts: list[str], file: File) -> dict[str, int | None]:
+    """A fraction is no count of people."""
+    found = plain_numbers(
+        texts, f"{file.name} has the count", "a number of people, or nothing", 1e9, counts=True
+    )
+    return {
+        text: int(number) if number.is_integer() else None for text, number in zip(texts, found, strict=True)
     }
-    counts: dict[str, int | None] = {}
-    for cell in cells:
-        text = re.sub(r"[\s'\u2019]", "", cell)
-        grouped = re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*([.,]\d+)?", text)
-        if grouped and grouped[1] not in decimal:
-            if not decimal and not any(other.isdigit() for other in cells):
-                raise UserError(f"{file.name}: the count {cell} can be read in two ways; use digits only")
-            text = text.replace(grouped[1], "")
-        if re.fullmatch(r"\d{1,9}([.,]\d+)?([eE]\+?0?\d)?", text):
-            number = float(text.replace(",", "."))
-            counts[cell] = int(number) if number.is_integer() else None
-        elif text.lower() in NO_VALUE:
-            counts[cell] = None
-        else:
-            raise UserError(f"{file.name} has the count '{cell[:40]}'; write a number of people, or nothing")
-    return counts

@@ -1,6 +1,6 @@
 """Telling the kind of a source of trials from its files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trialvec.io.files import Files
@@ -13,7 +13,7 @@ from trialvec_jobs.trials.trial import Trial
 class ReadTrials(NamedTuple):
     kind: str
     trials: Iterator[Trial]
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()  # complete once the trials have been read
 
 
 def read(files: Files, labels: Labels) -> ReadTrials:
@@ -23,6 +23,6 @@ def read(files: Files, labels: Labels) -> ReadTrials:
         return ReadTrials("AACT", former.with_former_numbers(aact.read(files, labels), files), notes)
     if not files.find("enrolment") and (found := study_files(files)):
         return ReadTrials("ClinicalTrials.gov API v2", api.read(found, labels))
-    note = "A plain table has no study type, status or date, so trials were not filtered by them."
-    trials = table.read(files.table("enrolment", "AACT's tables or API v2 JSON"), labels)
-    return ReadTrials("plain table", former.with_former_numbers(trials, files), (note,))
+    notes = ["A plain table has no study type, status or date, so trials were not filtered by them."]
+    trials = table.read(files.table("enrolment", "AACT's tables or API v2 JSON"), labels, notes)
+    return ReadTrials("plain table", former.with_former_numbers(trials, files), notes)

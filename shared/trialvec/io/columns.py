@@ -1,41 +1,32 @@
-"""Reads a source's table into typed columns, a batch at a time. Errors never quote a cell."""
+"""The kinds of column that a table of patients can have."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trialvec.io import cells
-from trialvec.io.delimited import Column, read_batches
-from trialvec.io.files import File
-from trialvec.runtime.errors import UserError
+from trialvec.io import cells, times
 
-# How MIMIC, the UCI file, R, pandas, spreadsheets and databases write a missing value.
-MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "None", "NULL", "null", "NaN", "nan", "NaT", "\\N")
+
+class Dated(NamedTuple):
+    """What becomes of a column's dates once they are parsed."""
+
+    placeholders: Callable[[np.ndarray], np.ndarray] = times.placeholders
+    needs_time: bool = False
+    days: bool = False  # the time of day is dropped
+    flagged: bool = False  # a further column, NAME_timed, tells which cells have a time of day
+    births: bool = False  # their zones are of other years and places, and say nothing of the hospital's
 
 
 class Kind(NamedTuple):
     convert: Callable[..., pa.Array]  # raises ValueError for a cell that is not of this kind
     expected: str
-    dated: bool = False  # `convert` also takes the `order` of day and month
-    missing: tuple[str, ...] = MISSING
-
-
-Columns = dict[str, tuple[Column, Kind]]  # for each column of the result, the file's column and its kind
-
-
-class BadCell(UserError):
-    def __init__(self, message: str, row: int = 0) -> None:
-        super().__init__(message)
-        self.row = row
-
-
-class Ambiguous(UserError):
-    """Only the whole file, or a setting, can tell the order of day and month."""
+    dated: Dated | None = None  # if so, `convert` also takes the order of day and month
+    missing: tuple[str, ...] = cells.MISSING
+    joins: bool = False  # an id, which other tables may have too
 
 
 def by_value(tidy: Callable[[pa.Array], pa.Array]) -> Callable[[pa.Array], pa.Array]:
@@ -49,20 +40,24 @@ def by_value(tidy: Callable[[pa.Array], pa.Array]) -> Callable[[pa.Array], pa.Ar
 
 
 def _time(texts: pa.Array, order: str | None) -> pa.Array:
-    short = texts.filter(pc.less_equal(pc.binary_length(texts), len("September 30, 2180")))
-    if pc.match_substring(short, ":").false_count:
+    found = times.written(texts, order)
+    bare = pc.struct_field(found, "time").filter(pc.invert(pc.struct_field(found, "timed"))).drop_null()
+    if not times.placeholders(bare.to_numpy()).all():
         raise ValueError  # read as midnight, it would be known too early
-    return cells.times(texts, order)
+    return found
 
 
-def _day(texts: pa.Array, order: str | None) -> pa.Array:
-    return pc.floor_temporal(cells.times(texts, order), unit="day")
-
+_A_DATE = "a date with a four-digit year, like 2180-07-23"
 
 NUMBER = Kind(cells.numbers, "a number")
-WHOLE = Kind(cells.whole_numbers, "a whole number with all its digits")
-TIME_OF_DAY = Kind(_time, "a time with a four-digit year, like 2180-07-23 14:05:00", dated=True)
-DAY = Kind(_day, "a date with a four-digit year, like 2180-07-23", dated=True)
+WHOLE = Kind(cells.whole_numbers, "a whole number with all its digits", joins=True)
+ID = Kind(cells.ids, "an id with all its digits", missing=(*cells.MISSING, "Total", "TOTAL"), joins=True)
+TIME_OF_DAY = Kind(_time, "a time with a four-digit year, like 2180-07-23 14:05:00", Dated(needs_time=True))
+MOMENT = Kind(times.written, _A_DATE, Dated())
+FLAGGED_MOMENT = Kind(times.written, _A_DATE, Dated(flagged=True))
+DAY = Kind(times.written, _A_DATE, Dated(days=True))
+BIRTH = Kind(times.written, _A_DATE, Dated(partial(times.placeholders, births=True), days=True, births=True))
+SHIFTED_BIRTH = Kind(times.written, _A_DATE, Dated(times.impossible, days=True, births=True))
 TEXT = Kind(lambda texts: texts, "text")
 LABEL = Kind(by_value(lambda texts: pc.utf8_rtrim(pc.utf8_upper(cells.words(texts)), ".")), "text")
 NAME = Kind(by_value(lambda texts: pc.utf8_lower(cells.words(texts))), "text")
@@ -80,89 +75,3 @@ def choice(meanings: dict[str, str | float | None]) -> Kind:
         return pa.array(meanings.values()).take(places)
 
     return Kind(convert, f"one of {', '.join(meanings)}")
-
-
-def read(file: File, order: str | None, /, **columns: tuple[Column, Kind]) -> pd.DataFrame:
-    """With no `order` of day and month, the one in which all the file's dates make sense."""
-    try:
-        return _whole(file, order, columns).to_pandas()
-    except Ambiguous:
-        readings, faults = [], []
-        for tried in cells.ORDERS:
-            try:
-                readings.append(_whole(file, tried, columns))
-            except BadCell as fault:
-                faults.append(fault)
-        if not readings:
-            raise max(faults, key=lambda fault: fault.row) from None
-        if len(readings) > 1 and not readings[0].equals(readings[1]):
-            raise
-        return readings[0].to_pandas()
-
-
-def converted(
-    file: File,
-    order: str | None,
-    columns: Columns,
-    wanted: Callable[[pa.RecordBatch], pa.Array] | None = None,
-) -> Iterator[pa.RecordBatch]:
-    """`wanted` chooses rows by their text, before any is converted."""
-    before = 0
-    for whole in read_batches(file, [column for column, _ in columns.values()]):
-        kept = wanted(whole) if wanted else None
-        batch, typed = whole if kept is None else whole.filter(kept), {}
-        for ours, (column, kind) in columns.items():
-            name = column if isinstance(column, str) else column[0]
-            try:
-                typed[ours] = _convert(batch[name], kind, order)
-            except cells.OrderUnknown:
-                raise Ambiguous(
-                    f"{file.name}: the dates of column '{name}' can be read day first or month first; "
-                    "set records.dates to day-first or month-first"
-                ) from None
-            except ValueError:
-                row = _first_bad(batch[name], kind, order)
-                row = before + 1 + (row if kept is None else pc.indices_nonzero(kept)[row].as_py())
-                raise BadCell(f"{file.name}: column '{name}' {_fault(kind, order, row)}", row) from None
-        before += len(whole)
-        yield pa.record_batch(typed)
-
-
-def _whole(file: File, order: str | None, columns: Columns) -> pa.Table:
-    none = pa.array([], pa.string())
-    schema = pa.schema({name: _convert(none, kind, order).type for name, (_, kind) in columns.items()})
-    return pa.Table.from_batches(converted(file, order, columns), schema)
-
-
-def _convert(texts: pa.Array, kind: Kind, order: str | None) -> pa.Array:
-    if pc.less_equal(pc.binary_length(texts), max(map(len, kind.missing))).true_count:  # a quicker test
-        missing = pc.is_in(texts, pa.array(kind.missing))
-        texts = pc.if_else(missing, None, texts) if missing.true_count else texts
-    return kind.convert(texts, order) if kind.dated else kind.convert(texts)
-
-
-def _fault(kind: Kind, order: str | None, row: int) -> str:
-    expected = f"{kind.expected} ({order})" if order and kind.dated else kind.expected
-    fix = "mend it, or have your spreadsheet show it as yyyy-mm-dd hh:mm" if kind.dated else "mend it"
-    return f"has a value that is not {expected}, in row {row:,} under the header; {fix}"
-
-
-def _first_bad(texts: pa.Array, kind: Kind, order: str | None) -> int:
-    def fails(last: int) -> bool:
-        try:
-            _convert(texts[: last + 1], kind, order)
-        except cells.OrderUnknown:
-            return False
-        except ValueError:
-            return True
-        return False
-
-    return bisect_left(range(len(texts) - 1), True, key=fails)
-
-
-def one_row_each(frame: pd.DataFrame, key: str, file: File, column: str) -> pd.DataFrame:
-    if frame[key].isna().any():
-        raise UserError(f"{file.name} has a row with no '{column}'; mend it, or get the file again")
-    if frame[key].duplicated().any():
-        raise UserError(f"{file.name} has several rows with the same '{column}'; keep one row for each")
-    return frame

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,26 +15,10 @@ from uuid import uuid4
 
 import pyarrow as pa
 
+from trialvec.io.names import PARQUET, PART, TABLE_SUFFIXES, UNREAD_FORMATS, continues, split_name
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.listing import fetch_source, hidden
 from trialvec.runtime.task import Source
-
-PARQUET = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *PARQUET)
-# How Spark, Dask, DuckDB, Arrow and the warehouses name the parts of a table. Athena gives them no suffix.
-_PART = re.compile(
-    r"((part[-._]|data_)\d.*|\d+(_part)?(_\d+)?|.*-\d{12}|[0-9a-f]{32}.*)(\.\w+)?\.(parquet|pq)"
-    r"|\d{8}_\d{6}_\d{5}_[^.]+"
-)
-
-
-def split_name(name: str) -> tuple[str, str]:
-    """`admissions` and `.csv` of hosp/ADMISSIONS.csv.gz."""
-    plain = PurePosixPath(PurePosixPath(name).name.lower().removesuffix(".gz"))
-    stem = plain.stem
-    if plain.suffix in PARQUET:  # whose writers name the source or the compression too
-        stem = re.sub(r"(\.(csv|gz|gzip|snappy|zstd))+$", "", stem)
-    return stem, plain.suffix
 
 
 class File:
@@ -51,9 +35,11 @@ class File:
         self._packed = packed  # opens it within its archive
         self._downloaded = downloaded
         self._path: Path | None = None
-        self.parts = parts  # of a Parquet table that is a folder
-        self.stem, suffix = split_name(name)
-        self.suffix = PARQUET[0] if parts else suffix
+        self.parts = parts  # of a table that is a folder
+        self.namesakes: Sequence[File] = ()  # files that would be more of this table, if they had its columns
+        self.stem, self.suffix = split_name(name)
+        if parts:
+            self.suffix = parts[0].suffix if parts[0].suffix in TABLE_SUFFIXES else PARQUET[0]
         self.gzipped = name.lower().endswith(".gz")
 
     def path(self) -> Path:
@@ -106,14 +92,61 @@ class Files:
             files = _members(archives[0], scratch)
         if not files:
             raise UserError(f"{source.location} holds no files; check the path")
+        data = [
+            file for file in files if file.suffix not in (".md", ".pdf", ".docx") and file.stem != "readme"
+        ]
+        if data and all(file.suffix in UNREAD_FORMATS for file in data):
+            require_readable(data[0])
         return cls(source.location, files if files[0].name == source.location else _parts_joined(files))
 
-    def find(self, stem: str) -> File | None:
-        """The table of this name, at any depth. A file that was unzipped beside its `.gz` is preferred."""
-        found = [file for file in self.all if file.stem == stem and file.suffix in TABLE_SUFFIXES]
-        if len({file.name.lower().removesuffix(".gz") for file in found}) > 1:
-            raise UserError(f"both {found[0].name} and {found[-1].name} exist; name a folder with only one")
-        return min(found, key=lambda file: file.gzipped, default=None)
+    def find(self, stem: str, taken: Collection[str] = ()) -> File | None:
+        """The file or folder that is this table, at any depth. `taken` are the names of other tables."""
+        near = [
+            file for file in self.all if stem in file.name.lower() and file.stem not in set(taken) - {stem}
+        ]
+        packed = {
+            f"{file.name.lower()}.gz" for file in near
+        }  # a file that was unzipped beside it is preferred
+        near = [file for file in near if file.name.lower() not in packed]
+        parts = self._in_folder(stem, near)
+        outside = [file for file in near if file not in parts]
+        found = [file for file in outside if file.stem == stem and file.suffix in TABLE_SUFFIXES]
+        if parts:
+            folder = parts[0].name.rpartition("/")[0]
+            found.append(File(folder, parts[0].path, parts=parts) if len(parts) > 1 else parts[0])
+        if len(found) > 1:
+            raise several_files(stem, found[0], found[1])
+        further = [file for file in outside if continues(stem, file.stem, file.suffix) and len(self.all) > 1]
+        for file in [*further, *(file for file in outside if file.stem == stem and not found)]:
+            require_readable(file)
+        if len(found) + len(further) > 1:
+            raise several_files(stem, *[*found, *further][:2])
+        if further:
+            raise UserError(
+                f"{further[0].name} seems to be the table '{stem}'; give it that name, or move it away"
+            )
+        for table in found:
+            others = (file for file in outside if file is not table and file.suffix in TABLE_SUFFIXES)
+            table.namesakes = [file for file in others if stem in file.stem or _folder(file) == stem]
+        return found[0] if found else None
+
+    def _in_folder(self, stem: str, near: list[File]) -> list[File]:
+        """The tables in a folder of that name. If one has that name itself, only those that start with it."""
+        inside = [
+            file
+            for file in near
+            if _folder(file) == stem
+            and len(file.name.rpartition("/")[0]) > len(self.location.rstrip("/"))
+            and file.suffix != ".md"
+            and not file.stem.startswith(("_", "readme"))
+        ]
+        if any(file.stem == stem for file in inside):
+            inside = [file for file in inside if file.stem == stem or continues(stem, file.stem, file.suffix)]
+        sound = all(file.suffix in TABLE_SUFFIXES and not file.parts for file in inside)
+        apart = len({file.stem for file in inside}) == len(inside)
+        return (
+            inside if sound and apart and len({file.name.rpartition("/")[0] for file in inside}) == 1 else []
+        )
 
     def require(self, stem: str) -> File:
         if file := self.find(stem):
@@ -130,6 +163,24 @@ class Files:
         )
 
 
+def require_readable(file: File) -> None:
+    if file.suffix in UNREAD_FORMATS:
+        kind, advice = UNREAD_FORMATS[file.suffix]
+        raise UserError(f"{file.name} is {kind} ({file.suffix}), which trialvec does not read; {advice}")
+
+
+def several_files(stem: str, first: File, second: File) -> UserError:
+    """They are not joined unasked, since one may be an older copy of the other."""
+    return UserError(
+        f"both {first.name} and {second.name} seem to hold the table '{stem}'; to read them as one, put them "
+        f"in a folder '{stem}' as 1{first.suffix}, 2{first.suffix} and so on, or else move one away"
+    )
+
+
+def _folder(file: File) -> str:
+    return PurePosixPath(file.name).parent.name.lower()
+
+
 def _parts_joined(files: list[File]) -> list[File]:
     """A folder of nothing but parts, which may lie in partitions such as `site=North`, is one table."""
     folders, joined = defaultdict(list), []
@@ -138,7 +189,7 @@ def _parts_joined(files: list[File]) -> list[File]:
         folders[re.sub(r"(/+[^/=]+=[^/]*)*/*$", "", folder)].append((name, file))
     for folder, inside in folders.items():
         data = [(name, file) for name, file in inside if not name.startswith("_") and file.suffix != ".md"]
-        if not data or not all(_PART.fullmatch(name) for name, _ in data):
+        if not data or not all(PART.fullmatch(name) for name, _ in data):
             joined += [file for _, file in inside]
         elif f"{folder}/_delta_log" in folders:
             raise UserError(f"{folder} is a Delta table, whose parts keep old rows; save it as plain Parquet")

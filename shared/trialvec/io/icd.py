@@ -2,8 +2,10 @@
 
 import pandas as pd
 
-from trialvec.io.columns import DIAGNOSIS, TEXT, read
-from trialvec.io.files import TABLE_SUFFIXES, Files
+from trialvec.io.columns import DIAGNOSIS, TEXT
+from trialvec.io.files import Files
+from trialvec.io.names import TABLE_SUFFIXES
+from trialvec.io.typed import Tables
 
 # By a table's name: its version of ICD, and its columns.
 _CCS_10 = "ccs_dx_icd10cm_2019_1"
@@ -20,7 +22,7 @@ def read_titles(vocabulary: Files, versions: tuple[int, ...] = (9, 10)) -> pd.Da
     first = vocabulary.all[0]
     alone = first.name == vocabulary.location and first.suffix in TABLE_SUFFIXES and first.stem not in _TITLES
     tables = [
-        read(file, None, code=(code, DIAGNOSIS), title=(title, TEXT)).assign(version=version)
+        Tables().read(file, code=(code, DIAGNOSIS), title=(title, TEXT)).assign(version=version)
         for stem, (version, code, title) in _TITLES.items()
         if version in versions
         and (file := first if alone and stem == "icd9_titles" else vocabulary.find(stem))
@@ -32,7 +34,8 @@ def read_groups(vocabulary: Files) -> pd.DataFrame | None:
     """`code`, `version`, and the `label` of its group. The ICD-10 file's win: the other's are cut short."""
     group = {"group": ("CCS category", TEXT), "label": ("CCS category description", TEXT)}
     tables = [
-        read(file, None, code=(("code", code), TEXT), **group)
+        Tables()
+        .read(file, code=(("code", code), TEXT), **group)
         .apply(lambda cells: cells.str.strip("' "))
         .assign(version=version)
         for stem, (version, code) in _GROUPS.items()

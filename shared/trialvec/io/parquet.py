@@ -12,7 +12,7 @@ from trialvec.io.files import File
 from trialvec.runtime.errors import UserError
 
 BATCH_ROWS = 1 << 17
-EXACT_BELOW = 2.0**53  # a larger float has lost digits, and stays in a form that is refused as an id
+EXACT_BELOW = {16: 2.0**11, 32: 2.0**24, 64: 2.0**53}  # by a float's bits; a larger one may have lost digits
 
 
 def names(file: File) -> list[str]:
@@ -23,9 +23,14 @@ def names(file: File) -> list[str]:
         ]
 
 
-def as_text(file: File, places: list[int]) -> Iterator[pa.RecordBatch]:
-    """Each column is named by its place."""
+def as_text(file: File, places: list[int], whole: bool) -> Iterator[pa.RecordBatch]:
+    """Each column is named by its place. If `whole`, the others come too, unless they are nested."""
     known = names(file)
+    asked = [known[place] for place in places]
+    if whole:
+        with _opened(file.parts[0] if file.parts else file) as table:
+            nested = [field.name for field in table.schema_arrow if pa.types.is_nested(field.type)]
+        places = [place for place, name in enumerate(known) if place in places or name not in nested]
     wanted = [known[place] for place in places]
     for part in file.parts or [file]:
         with _opened(part) as table:
@@ -39,7 +44,9 @@ def as_text(file: File, places: list[int]) -> Iterator[pa.RecordBatch]:
                 )
             for batch in table.iter_batches(BATCH_ROWS, columns=stored, use_threads=False):
                 cells = [
-                    _text(batch[name], name, file) if name in stored else pa.repeat(fixed[name], len(batch))
+                    _text(batch[name], name, file, name in asked)
+                    if name in stored
+                    else pa.repeat(fixed[name], len(batch))
                     for name in wanted
                 ]
                 yield pa.record_batch(cells, names=list(map(str, places)))
@@ -64,25 +71,55 @@ def _opened(file: File) -> Iterator[pyarrow.parquet.ParquetFile]:
         raise UserError(f"{file.name} cannot be read as Parquet; if it is cut short, get it again") from None
 
 
-def _text(cells: pa.Array, name: str, file: File) -> pa.Array:
-    if pa.types.is_floating(cells.type):  # as pandas stores whole numbers among which some are missing
-        cells = pc.if_else(pc.is_nan(cells), None, cells)
-        with suppress(pa.ArrowInvalid):
-            cells = (
-                cells if pc.greater_equal(pc.abs(cells), EXACT_BELOW).true_count else cells.cast(pa.int64())
-            )
+def _text(cells: pa.Array, name: str, file: File, asked: bool) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if isinstance(cells, pa.ExtensionArray):
+        cells = cells.storage
+    if pa.types.is_floating(cells.type):
+        cells = _floats(cells)
     elif (
         pa.types.is_decimal(cells.type) and cells.type.scale > 2
     ):  # a database's 1234.0000000000; no ICD code
         with suppress(pa.ArrowInvalid):
             cells = cells.cast(pa.decimal256(76, 0))
     elif pa.types.is_timestamp(cells.type):
-        cells = (pc.local_timestamp(cells) if cells.type.tz else cells).cast(pa.timestamp("s"), safe=False)
+        cells = _times(cells)
     try:
         if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
             cells = pc.binary_join(cells.cast(pa.list_(pa.string())), ", ")
         return cells.cast(pa.string()).fill_null("")
     except pa.ArrowException:
+        if not asked:  # bytes, which need only be compared
+            return cells.cast(pa.binary()).fill_null(b"")
         raise UserError(
             f"{file.name}: column '{name}' is not text, numbers or dates; save it as text"
         ) from None
+
+
+def _floats(cells: pa.Array) -> pa.Array:
+    """Pandas stores whole numbers so if some are missing. One that may have lost digits gets an exponent."""
+    limit = EXACT_BELOW[cells.type.bit_width]
+    cells = cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
+    cells = pc.if_else(pc.is_nan(cells), None, cells)
+    if (rounded := pc.greater_equal(pc.abs(cells), limit)).true_count:
+        texts = cells.cast(pa.string())
+        return pc.if_else(rounded, pc.replace_substring_regex(texts, r"^([\d.]+)$", r"\1e+0"), texts)
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.int64())
+    return cells
+
+
+def _times(cells: pa.Array) -> pa.Array:
+    """With their offsets, if they have a zone. Arrow's own cast does the same, twenty times slower."""
+    plain = cells.cast(pa.timestamp("s"), safe=False)
+    if not cells.type.tz:
+        return plain
+    local = pc.local_timestamp(plain.cast(pa.timestamp("s", cells.type.tz)))
+    minutes = pc.minutes_between(plain, local).dictionary_encode()
+    offsets = [
+        f"{'-' if n < 0 else '+'}{abs(n) // 60:02}:{abs(n) % 60:02}" for n in minutes.dictionary.to_pylist()
+    ]
+    return pc.binary_join_element_wise(
+        local.cast(pa.string()), pa.array(offsets, pa.string()).take(minutes.indices), ""
+    )

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from trialvec.io.dates import zone_name
 from trialvec.runtime.errors import suggestion
 from trialvec.settings.section import Day, Section, Sourced, one_of
 from trialvec.study.groups import GROUPS
@@ -62,6 +63,10 @@ class RecordFiles(Sourced):
     )
     dates: Annotated[str, one_of("day-first", "month-first")] | None = Field(
         None, description="How to read 01/02/2024, where a file's other dates do not tell."
+    )
+    timezone: Annotated[str, BeforeValidator(zone_name)] | None = Field(
+        None,
+        description="The hospital's time zone, such as `America/New_York`: that of times which give none.",
     )
     icd: Annotated[str, one_of("9", "10")] | None = Field(
         None, description="Own records: the version of the diagnoses' codes, where no column gives it."

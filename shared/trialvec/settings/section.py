@@ -1,13 +1,12 @@
 """What every section is made of."""
 
-import re
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from trialvec.io.dates import one_day
 from trialvec.runtime.errors import suggestion
 from trialvec.settings.paths import IsPath
 
@@ -24,18 +23,7 @@ def _known(names: tuple[str, ...], value: object) -> str:
     return name
 
 
-def _day(given: object) -> object:
-    """Any spelling that can mean only one day."""
-    days = set()
-    for form in ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
-        with suppress(ValueError):
-            days.add(datetime.strptime(re.sub(r"[-/.,]", " ", str(given)), form).date())
-    if len(days) != 1:
-        raise ValueError(f"write '{given}' as year-month-day, such as 2020-01-31")
-    return days.pop()
-
-
-Day = Annotated[date, BeforeValidator(_day)]
+Day = Annotated[date, BeforeValidator(one_day)]
 
 
 class Section(BaseModel):

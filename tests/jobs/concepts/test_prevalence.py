@@ -90,7 +90,7 @@ def test_rows_that_are_of_no_use_are_counted(read):
     [
         ("disease,share\ngout,25", "'25'; write a share such as 0.51 or 51%"),
         ("disease,share\ngout,-0.2", "'-0.2'"),
-        ("disease,count,total\ngout,1.234,5000", "'1.234'; write a whole number"),
+        ("disease,count,total\ngout,1.5,5000", "'1.5'; write a whole number"),
         ("disease,count,total\ngout,9,8", "the count of 'gout' is above its total"),
         ("disease,count\ngout,9", "needs a column 'share'"),
         ("disease,share\ngout,0.2\n274,0.3", "'gout' and '274' are one disease"),

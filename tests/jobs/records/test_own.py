@@ -166,7 +166,7 @@ def test_an_unknown_value_is_listed_unless_it_could_be_a_patients(own):
         ),
         ({"diagnoses": "admission_id,code\nx1,V270"}, {}, "set records.icd to 9 or 10"),
         ({"diagnoses": "admission_id,code\n1,4019"}, {}, "no 'admission_id' is one of those"),
-        ({"patients": "patient_id\nb7\nB7"}, {}, "several rows with the same 'patient_id'"),
+        ({"patients": "patient_id,age\nb7,50\nB7,51"}, {}, "several rows with the same 'patient_id'"),
     ],
 )
 def test_a_fault_names_its_fix(own, tables, mapping, said):

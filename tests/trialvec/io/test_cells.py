@@ -5,26 +5,29 @@ import pytest
 
 from tests.support.product import files_at
 from trialvec.io import cells, columns
+from trialvec.io.typed import Tables
 from trialvec.runtime.errors import UserError
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(kind, *values, order=None):
+    def read(kind, *values, order=None, zone=None):
         (tmp_path / "t.csv").write_text("\n".join(["id|cell", *(f"1|{value}" for value in values)]))
         (file,) = files_at(tmp_path / "t.csv", tmp_path).all
-        return columns.read(file, order, id=("id", columns.TEXT), cell=("cell", kind))["cell"].tolist()
+        return Tables(order, zone).read(file, id=("id", columns.TEXT), cell=("cell", kind))["cell"].tolist()
 
     return read
 
 
 def test_a_time_however_it_is_spelled(read):
     spellings = [
-        *("2024-03-14T14:05:00Z", "2024-03-14 14:05:00.0000000", "2024-03-14 14:05:00+01", "2024/3/14 14:05"),
+        *("2024-03-14T14:05:00Z", "2024-03-14 14:05:00.0000000", "2024-03-14 15:05:00+01", "2024/3/14 14:05"),
         *("20240314 14:05", "14 March 2024 14:05", "Mar 14, 2024 2:05 PM", "14MAR2024:14:05:00"),
         *("3/14/2024 2:05:00pm", "03-14-2024 14:05"),
     ]
-    assert read(columns.TIME_OF_DAY, *spellings) == [datetime(2024, 3, 14, 14, 5)] * len(spellings)
+    assert read(columns.TIME_OF_DAY, *spellings, zone="UTC") == [datetime(2024, 3, 14, 14, 5)] * len(
+        spellings
+    )
 
 
 def test_the_order_of_day_and_month_comes_from_the_file_or_the_setting(read):

@@ -9,7 +9,7 @@ from tests.support.product import files_at
 from trialvec.io import delimited
 from trialvec.runtime.errors import UserError
 
-ROWS = [["007", "NA"], ["8", "a, b; é"]]
+ROWS = [["007", ""], ["8", "a, b; é"]]
 
 
 @pytest.fixture
@@ -109,8 +109,8 @@ def test_line_breaks_in_cells_across_blocks(read, monkeypatch):
         ("code,title,Code\n1,secret,2\n", "two columns 'code'"),
         ("code,title\n1,a\n2,secret,b\n", "row 3 has 3 cells"),
         ('code,title\n"1,secret\n2,b\n', "has 1 cells"),
-        ('code,title\n1,"secret\n2,b\n', "quote in the last column is not closed"),
-        ('code,title,unread\n1,a,"secret\n2,b,c\n', "quote in the last column is not closed"),
+        ('code,title\n1,"secret\n2,b\n', "a quote opens in row 1"),
+        ('code,title,unread\n1,a,"secret\n2,b,c\n', "a quote opens in row 1"),
         ("code,title\n1,sécret\n".encode("cp1252"), "not UTF-8"),
         ("code,title\n1,secret\n".encode("utf-16"), "not UTF-8"),
     ],

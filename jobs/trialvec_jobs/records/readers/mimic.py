@@ -12,16 +12,16 @@ from trialvec.io.columns import (
     NAME,
     NUMBER,
     PROCEDURE,
+    SHIFTED_BIRTH,
     TEXT,
     TIME_OF_DAY,
     WHOLE,
     Kind,
     choice,
-    one_row_each,
-    read,
 )
-from trialvec.io.delimited import header
 from trialvec.io.files import Files
+from trialvec.io.headers import first_name, header
+from trialvec.io.typed import Tables, one_row_each
 from trialvec.settings.records import RecordFiles
 from trialvec_jobs.records.charts import read_charts
 from trialvec_jobs.records.groups import age_group, years_between
@@ -38,6 +38,8 @@ TABLES = (
     "d_icd_procedures",
     "prescriptions",
 )
+# Repeated rows of the others do no harm: a code has one title, and a drug one start.
+_ONCE = ("patients", "admissions", "icustays", "diagnoses_icd", "procedures_icd")
 OVER_89 = 91  # as MIMIC-IV stores it
 
 # By how a label starts. Any other label is "other".
@@ -79,16 +81,16 @@ class _Tables:
     def __init__(self, files: Files, settings: RecordFiles) -> None:
         self.found = {table: files.require(table) for table in TABLES}
         self.settings = settings
+        self.typed = Tables(settings.dates, settings.timezone)
         self.passed_over: dict[str, list[str]] = {}
 
     def read(self, table: str, key: str | None = None, /, **columns: tuple) -> pd.DataFrame:
         file, theirs = self.found[table], [column for column, _ in columns.values()]
-        rows = read(file, self.settings.dates, **columns)
+        rows = self.typed.read(file, table if table in _ONCE else None, **columns)
         self.passed_over[file.name] = header(file, theirs).besides(theirs)
         if not key:
             return rows
-        column = columns[key][0]
-        return one_row_each(rows, key, file, column if isinstance(column, str) else column[0])
+        return one_row_each(rows, key, file, first_name(columns[key][0]))
 
 
 def is_iii(files: Files, settings: RecordFiles) -> bool:
@@ -111,7 +113,7 @@ def read_iv(files: Files, settings: RecordFiles) -> Raw:
 
 def read_iii(files: Files, settings: RecordFiles) -> Raw:
     tables = _Tables(files, settings)
-    patients = tables.read("patients", "patient", **_PERSON, birth=("dob", DAY))
+    patients = tables.read("patients", "patient", **_PERSON, birth=("dob", SHIFTED_BIRTH))
     admissions = _admissions(tables, patients, race=("ethnicity", LABEL), reason=("diagnosis", NAME))
     age = years_between(admissions["birth"], admissions["start"])
     age = age.mask(age > 150, OVER_89)  # their birth is put 300 years back
@@ -174,6 +176,7 @@ def _with_events(
         diagnosis_titles=coded(tables, "d_icd_diagnoses", DIAGNOSIS, _TITLE),
         diagnoses=coded(tables, "diagnoses_icd", DIAGNOSIS, _ADMISSION | {"position": ("seq_num", NUMBER)}),
         drugs=tables.read("prescriptions", **_ADMISSION, known=started, name=("drug", NAME)),
+        tables=tables.typed,
         passed_over=tables.passed_over,
     )
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trialvec.io.columns import one_row_each
 from trialvec.io.files import File, Files
+from trialvec.io.times import Clock
+from trialvec.io.typed import Tables, one_row_each
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import OWN_COLUMNS, RecordFiles
 from trialvec.study.records import NOT_ICD
@@ -14,6 +15,7 @@ from trialvec.study.timeline import DAY, moments, seconds
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.meanings import with_kinds
 from trialvec_jobs.records.raw import ONE_HOSPITAL, Raw, Reader, empty
+from trialvec_jobs.records.readers.own_spans import spans
 from trialvec_jobs.records.readers.own_tables import find, read_own_table
 
 # Few stays end on the day that they began. With more than this share, the table also holds visits.
@@ -36,13 +38,14 @@ def is_own(files: Files, settings: RecordFiles) -> bool:
 def read_own(files: Files, settings: RecordFiles) -> Raw:
     found = {table: find(files, settings, table) for table in OWN_COLUMNS}
     ids: dict[str, pa.Array] = {}
+    tables = Tables(settings.dates, settings.timezone)
     passed_over: dict[str, list[str]] = {}
 
     def table(name: str, *needed: str, key: str | None = None) -> pd.DataFrame:
         """With each id as its row among the patients or the admissions, which are in order of id."""
         file = found[name]
         if file:
-            rows, others = read_own_table(file, settings, name, needed)
+            rows, others = read_own_table(file, tables, settings, name, needed)
             passed_over[file.name] = [
                 other for other in passed_over.get(file.name, others) if other in others
             ]
@@ -57,7 +60,7 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         return rows
 
     patients = table("patients", key="patient_id")
-    stays = _stays(table("admissions", key="admission_id"), files)
+    stays = _stays(table("admissions", key="admission_id"), files, tables.clock)
     diagnoses = table("diagnoses", *(() if found["admissions"] else ("patient_id", "date")))
     if "admission" not in diagnoses and not {"patient", "date"} <= set(diagnoses):
         raise UserError(
@@ -70,13 +73,14 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
     diagnoses = diagnoses.assign(version=versions)
     procedures = table("procedures").assign(version=np.int8(NOT_ICD))
     icu_stays, drugs = table("icu_stays"), table("drugs")
+    in_icu = stays["patient"].reindex(icu_stays["admission"], fill_value=-1)
     counts = procedures["admission"].value_counts()
     return Raw(
         patients=patients.assign(death=_death_dates(patients, stays)),
         admissions=admissions.assign(
             procedures=admissions["admission"].map(counts).fillna(0) if found["procedures"] else np.nan
         ),
-        icu_stays=_spans(icu_stays, "entered", "left").assign(
+        icu_stays=spans(icu_stays, "entered", "left", in_icu, tables.clock).assign(
             known=_day_end(icu_stays["entered"]), unit=icu_stays.get("unit")
         ),
         diagnoses=diagnoses.filter(["admission", "code", "version", "position"]),
@@ -84,6 +88,7 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         drugs=drugs.assign(known=_day_end(drugs["started"]))[["admission", "known", "name"]],
         diagnosis_titles=_titles(diagnoses),
         procedure_titles=_titles(procedures),
+        tables=tables,
         passed_over=passed_over,
         tells_every_death=False,
         versions_guessed=guessed,
@@ -107,22 +112,13 @@ def _day_end(times: pd.Series) -> pd.Series:
     return times.mask(times == times.dt.normalize(), times + DAY)
 
 
-def _spans(rows: pd.DataFrame, start: str, end: str) -> pd.DataFrame:
-    """In whole days if either column has only dates, or every stay would be half a day out."""
-    times = {"start": rows[start], "end": rows[end]}
-    days = {name: column.dt.normalize() for name, column in times.items()}
-    undated = any(times[name].count() and times[name].equals(days[name]) for name in times)
-    return rows.drop(columns=[start, end]).assign(**days if undated else times)
-
-
 def _of_patient(patients: pd.DataFrame, column: str, rows: pd.DataFrame) -> pd.Series:
     return pd.Series(patients[column].array.take(rows["patient"].clip(lower=-1), allow_fill=True), rows.index)
 
 
-def _stays(rows: pd.DataFrame, files: Files) -> pd.DataFrame:
-    stays = with_kinds(_spans(rows, "admitted", "discharged")).rename(
-        columns={"admitting_diagnosis": "reason"}
-    )
+def _stays(rows: pd.DataFrame, files: Files, clock: Clock) -> pd.DataFrame:
+    stays = spans(rows, "admitted", "discharged", rows["patient"], clock)
+    stays = with_kinds(stays).rename(columns={"admitting_diagnosis": "reason"})
     unsaid = (
         stays["stay"]
         & stays["end"].notna()

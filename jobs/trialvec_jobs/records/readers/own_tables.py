@@ -1,15 +1,26 @@
 """Finds a hospital's own tables and their columns."""
 
-from pathlib import PurePosixPath
-
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from trialvec.io import cells, columns
-from trialvec.io.columns import DIAGNOSIS, LABEL, NAME, NUMBER, PROCEDURE, WHOLE, Kind, by_value
-from trialvec.io.delimited import header
-from trialvec.io.files import File, Files, split_name
+from trialvec.io import cells
+from trialvec.io.columns import (
+    BIRTH,
+    DIAGNOSIS,
+    FLAGGED_MOMENT,
+    ID,
+    LABEL,
+    MOMENT,
+    NAME,
+    NUMBER,
+    PROCEDURE,
+    WHOLE,
+    Kind,
+    by_value,
+)
+from trialvec.io.files import File, Files
+from trialvec.io.headers import header
+from trialvec.io.names import split_name
+from trialvec.io.typed import Tables
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import MEANINGS, OWN_COLUMNS, RecordFiles
 from trialvec_jobs.records.meanings import with_meanings
@@ -53,20 +64,12 @@ OTHER_NAMES = {
 }
 
 
-def _moment(texts: pa.Array, order: str | None) -> pa.Array:
-    """Databases write a date such as 9999-12-31 or 1753-01-01 for none."""
-    times = cells.times(texts, order)
-    years = pc.year(times)
-    return pc.if_else(pc.and_(pc.greater(years, 1753), pc.less(years, 2999)), times, None)
-
-
-_ID = Kind(cells.ids, "an id with all its digits", missing=(*columns.MISSING, "Total", "TOTAL"))
-_MOMENT = columns.DAY._replace(convert=_moment)
 _AS_WRITTEN = Kind(by_value(cells.words), "text")
 _KINDS = {
-    **dict.fromkeys(("patient_id", "admission_id"), _ID),
-    **dict.fromkeys(("birth_date", "death_date", "admitted", "discharged"), _MOMENT),
-    **dict.fromkeys(("date", "entered", "left", "started"), _MOMENT),
+    **dict.fromkeys(("patient_id", "admission_id"), ID),
+    **dict.fromkeys(("admitted", "discharged", "entered", "left"), FLAGGED_MOMENT),
+    **dict.fromkeys(("death_date", "date", "started"), MOMENT),
+    "birth_date": BIRTH,
     **dict.fromkeys(MEANINGS, _AS_WRITTEN._replace(missing=("",))),  # NA may be Native American
     "admission_type": LABEL,
     "age": NUMBER,
@@ -80,15 +83,21 @@ _KINDS = {
 
 def find(files: Files, settings: RecordFiles, table: str) -> File | None:
     mapped = getattr(settings, table)
-    stem = split_name(PurePosixPath(mapped.get("file", table).replace("\\", "/")).name)[0]
-    file = files.find(stem) or files.find(mapped.get("file", table).lower())  # the name may hold a dot
+    stems = {
+        name: split_name(getattr(settings, name).get("file", name).replace("\\", "/"))[0]
+        for name in OWN_COLUMNS
+    }
+    stem, taken = stems[table], stems.values()
+    file = files.find(stem, taken) or files.find(
+        mapped.get("file", table).lower(), taken
+    )  # it may hold a dot
     if not file and (mapped or table in ("patients", "diagnoses")):
         raise UserError(f"{files.location} has no table '{stem}'; add it, or set records.{table}.file")
     return file
 
 
 def read_own_table(
-    file: File, settings: RecordFiles, table: str, needed: tuple[str, ...]
+    file: File, tables: Tables, settings: RecordFiles, table: str, needed: tuple[str, ...]
 ) -> tuple[pd.DataFrame, list[str]]:
     """Those of our columns that the file has, under our names, and the names of its other columns.
 
@@ -113,7 +122,6 @@ def read_own_table(
     }
     kinds = _KINDS | {"code": PROCEDURE if table == "procedures" else DIAGNOSIS}
     theirs = {ours: name for ours in names if (name := found.name_of(names[ours]))}
-    rows = columns.read(
-        file, settings.dates, **{ours: (theirs[ours], kinds.get(ours, LABEL)) for ours in theirs}
-    )
+    once = None if table == "drugs" else table  # a drug counts from its first start anyway
+    rows = tables.read(file, once, **{ours: (theirs[ours], kinds.get(ours, LABEL)) for ours in theirs})
     return with_meanings(rows, theirs, settings, file), found.besides(list(theirs.values()))

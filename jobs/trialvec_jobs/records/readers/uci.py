@@ -5,9 +5,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trialvec.io.columns import LABEL, NUMBER, WHOLE, Kind, choice, one_row_each, read
-from trialvec.io.delimited import header
-from trialvec.io.files import TABLE_SUFFIXES, Files
+from trialvec.io.columns import LABEL, NUMBER, WHOLE, Kind, choice
+from trialvec.io.files import Files
+from trialvec.io.headers import header
+from trialvec.io.names import TABLE_SUFFIXES
+from trialvec.io.typed import Tables, one_row_each
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import RecordFiles
 from trialvec_jobs.records.groups import age_group
@@ -75,9 +77,9 @@ def is_uci(files: Files, settings: RecordFiles) -> bool:
 
 def read_uci(files: Files, settings: RecordFiles) -> Raw:
     file = files.table("diabetic_data", "MIMIC's tables")
-    stays = one_row_each(read(file, None, **_COLUMNS), "admission", file, "encounter_id").sort_values(
-        "admission"
-    )
+    tables = Tables()
+    stays = tables.read(file, "encounters", **_COLUMNS)
+    stays = one_row_each(stays, "admission", file, "encounter_id").sort_values("admission")
     if not stays["days"].dropna().between(0, 365).all():
         raise UserError(f"{file.name}: column 'time_in_hospital' has a value outside 0 to 365 days; mend it")
     if not stays["destination"].dropna().isin(DESTINATIONS).all():
@@ -121,6 +123,7 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
         drugs=drugs.astype({"name": "category"}),
         diagnosis_titles=no_titles,
         procedure_titles=no_titles,
+        tables=tables,
         passed_over={file.name: header(file, theirs).besides(theirs)},
     )
 
