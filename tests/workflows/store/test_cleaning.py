@@ -84,6 +84,20 @@ def test_by_default_only_leavings_go(store):
     assert removed_by(store) == leavings
 
 
+def test_a_users_files_among_the_runs_stay(store):
+    add_run(store, "x-1", "a", done="a")
+    for name in ("runs/x-1/notes.txt", "runs/x-1/shards/fit/0.json", "runs/x-1/workflow"):
+        store.create(name, b"x")
+    removed_by(store, "--drop=x-1")
+    assert list(store.names("runs")) == ["x-1/notes.txt"]
+
+    add_run(store, "x-2", "a", done="a")
+    store.create("runs/cleaning/notes.txt", b"x")
+    with pytest.raises(UserError, match="runs/cleaning is yours"):
+        command(store, "clean", "--delete")
+    assert store.read("runs/cleaning/notes.txt") == b"x"
+
+
 def test_keep_counts_finished_runs_of_each_experiment(store):
     add_run(store, "y-1", "a", done="a")
     add_run(store, "x-1", "abc", done="bc")

@@ -24,7 +24,7 @@ _TASK = r"(?P<task>[a-z][\w-]*/[0-9a-f]{32})"
 # A piece is what is removed as one. They are in the order of removal: nothing is left that points at
 # what has gone, so a cleaning that is cut short leaves a sound store.
 PIECES = {
-    "plans": re.compile(r"(?P<piece>runs/(?P<run>[^/]+))/"),
+    "plans": re.compile(r"(?P<piece>runs/(?P<run>[^/]+)/(plan\.json|ended|workflow|shards))(/|$)"),
     "completion records": re.compile(rf"(?P<piece>done/{_TASK}\.json)$"),
     "artifacts": re.compile(rf"(?P<piece>artifacts/{_TASK}/[0-9a-f]{{32}})/"),
     "checkpoints": re.compile(rf"(?P<piece>checkpoints/{_TASK})/"),
@@ -118,6 +118,8 @@ def unneeded(store: Store, pieces: list[Piece], found: list[RunState], gone: set
 @contextmanager
 def alone(store: Store) -> Iterator[None]:
     """No run starts meanwhile, since it would count on finished work that is about to go."""
+    if store.names(runs.CLEANING):
+        raise UserError(f"{store.location}/{runs.CLEANING} is yours, and cleaning needs that name; move it")
     store.create(runs.CLEANING, b"")
     try:
         yield
@@ -129,6 +131,9 @@ def remove(store: Store, pieces: list[Piece]) -> None:
     with ThreadPoolExecutor(16) as pool:
         for kind in PIECES:
             list(pool.map(store.delete, [piece.name for piece in pieces if piece.kind == kind]))
+    for folder in {f"runs/{piece.owner}" for piece in pieces if piece.kind == "plans"}:
+        if not store.names(folder):
+            store.delete(folder)
 
 
 def _latest_snapshots(store: Store) -> set[str]:
