@@ -52,12 +52,12 @@ def test_a_released_store_opens_whole(archive, tmp_path):
 def test_a_newer_format_is_refused_and_left_alone(pattern, command, tmp_path):
     store = unpacked(CURRENT, tmp_path)
     (path,) = store.glob(pattern)
-    path.write_text('{"format": 2, "of": "another shape"}')
+    path.write_text('{"format": 99, "of": "another shape"}')
     before = finished(store)
 
     line = refusal(*command, "--store=store", cwd=tmp_path)
 
-    assert "a newer trialvec wrote this store, in format 2" in line
+    assert "a newer trialvec wrote this store, in format 99" in line
     assert finished(store) == before
 
 

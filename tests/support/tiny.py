@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.support.product import trialvec
+from trialvec.runtime.locations import open_store
 
 TINY = """
 trials: {path: files/trials}
@@ -48,3 +49,15 @@ def tiny_study(tmp_path_factory):
 @pytest.fixture
 def tiny_copy(tiny_study, tmp_path):
     return shutil.copytree(tiny_study, tmp_path / "study")
+
+
+@pytest.fixture(params=["folder", "s3"])
+def tiny_store(request, tiny_copy):
+    """The store of `tiny_copy`, and then a copy of it on S3."""
+    local = open_store(str(tiny_copy / ".trialvec"))
+    if request.param == "folder":
+        return local
+    remote = open_store(f"{request.getfixturevalue('bucket')}/store")
+    for name in local.names(""):
+        remote.create(name, local.read(name))
+    return remote

@@ -8,6 +8,7 @@ from typing import Any
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.code import Code
 from trialvec.runtime.stages import STAGES
+from trialvec.runtime.task import Record
 from trialvec.settings.estimators import Seeds
 
 
@@ -24,14 +25,16 @@ def provenance(
         | libraries,
         "source_hashes": {job: code[job].source for job in sorted(code)},
         "seeds": {kind: list(range(count)) for kind, count in seeds},
-        # Of the attempts that made the artifacts, in whichever run that was.
-        "stages": {
-            stage: {
-                "tasks": len(by_stage[stage]),
-                "seconds": round(sum(record.seconds for record in by_stage[stage]), 2),
-                "cpu_seconds": round(sum(record.cpu_seconds for record in by_stage[stage]), 2),
-            }
-            for stage in STAGES
-            if stage in by_stage
-        },
+        "stages": {stage: _work(by_stage[stage]) for stage in STAGES if stage in by_stage},
+    }
+
+
+def _work(records: list[Record]) -> dict[str, float]:
+    """The times are those of the attempts that made the artifacts, in whichever run that was."""
+    made = {record.prefix: record for record in records}.values()
+    return {
+        "tasks": len(records),
+        "reused": sum(record.reused for record in records),
+        "seconds": round(sum(record.seconds for record in made), 2),
+        "cpu_seconds": round(sum(record.cpu_seconds for record in made), 2),
     }

@@ -76,12 +76,14 @@ class Files:
         self.all = files  # in order of name
 
     @classmethod
-    def of(cls, source: Source, scratch: Path) -> "Files":
+    def of(
+        cls, source: Source, scratch: Path, fetch: Callable[[Source, str, Path], Path] = fetch_source
+    ) -> "Files":
         """A source that is one zip archive counts as the folder that it holds."""
         files = [
             File(
                 f"{source.location}/{name}".rstrip("/"),
-                partial(fetch_source, source, name, scratch),
+                partial(fetch, source, name, scratch),
                 downloaded=source.location.startswith("s3://"),
             )
             for name in source.stamps

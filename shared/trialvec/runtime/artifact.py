@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from trialvec.runtime import lineage
 from trialvec.runtime.errors import Failure, UserError
 from trialvec.runtime.store import Store, record_name
 from trialvec.runtime.task import Record, readable
@@ -15,6 +17,7 @@ from trialvec.runtime.task import Record, readable
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
+    import pyarrow.parquet
 
     from trialvec.study.tables import Table
 
@@ -28,7 +31,7 @@ def sha256(path: Path) -> str:
 
 
 class Artifact:
-    """Equal for equal tasks, so that a job can keep what it builds from one with `lru_cache`."""
+    """Equal for equal files, so that a job can keep what it builds from one with `lru_cache`."""
 
     def __init__(self, store: Store, task_id: str, scratch: Path) -> None:
         self.id = task_id
@@ -44,10 +47,10 @@ class Artifact:
             raise self._damaged("completion record") from None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Artifact) and self.id == other.id
+        return isinstance(other, Artifact) and self.record.prefix == other.record.prefix
 
     def __hash__(self) -> int:
-        return hash(self.id)
+        return hash(self.record.prefix)
 
     def path(self, name: str) -> Path:
         """A local path to one of its files, which is checked against its hash. The path may lack the name."""
@@ -55,22 +58,17 @@ class Artifact:
             expected = self.record.files[name]
             path = self._store.fetch(f"{self.record.prefix}/{name}", self._scratch)
             if not path.exists() or sha256(path) != expected:
+                lineage.withdraw(self._store, self.record)
                 raise self._damaged(name)
             self._paths[name] = path
         return self._paths[name]
 
     def table(self, table: "Table", columns: list[str] | None = None) -> "pd.DataFrame":
-        import pyarrow.parquet  # the command line reads artifacts too, and must start quickly
-
-        with pyarrow.parquet.ParquetFile(self.path(f"{table.name}.parquet")) as file:
-            version = int(file.metadata.metadata[b"trialvec"].split()[-1])
-            readable(version, table.version, f"the table {table.name} of {self.id}")
+        with self._opened(table) as file:
             return file.read(columns).to_pandas()
 
     def batches(self, table: "Table") -> Iterator["pd.DataFrame"]:
-        import pyarrow.parquet
-
-        with pyarrow.parquet.ParquetFile(self.path(f"{table.name}.parquet")) as file:
+        with self._opened(table) as file:
             for group in range(file.num_row_groups):
                 yield file.read_row_group(group).to_pandas()
 
@@ -82,8 +80,17 @@ class Artifact:
     def summary(self) -> dict[str, Any]:
         return json.loads(self.path(SUMMARY).read_bytes())
 
+    @contextmanager
+    def _opened(self, table: "Table") -> Iterator["pyarrow.parquet.ParquetFile"]:
+        import pyarrow.parquet  # the command line reads artifacts too, and must start quickly
+
+        with pyarrow.parquet.ParquetFile(self.path(f"{table.name}.parquet")) as file:
+            version = int(file.metadata.metadata[b"trialvec"].split()[-1])
+            readable(version, table.version, f"the table {table.name} of {self.id}")
+            yield file
+
     def _damaged(self, name: str) -> Failure:
-        self._store.delete(record_name(self.id))
+        lineage.forget(self._store, self.id)
         return UserError(
             f"{name} of task {self.id} is damaged in {self._store.location}; run again to redo it"
         )

@@ -49,10 +49,19 @@ def _requirements() -> list[Requirement]:
     return [Requirement(line) for line in metadata.requires("trialvec") or ()]
 
 
+def files_in(package: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(package.rglob("*"))
+        if path.is_file()
+        and "__pycache__" not in path.relative_to(package).parts
+        and not path.name.startswith(".")
+    ]
+
+
 def _digest(package: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(package.rglob("*")):
+    for path in files_in(package):
         name = path.relative_to(package).as_posix()
-        if path.is_file() and "__pycache__" not in name and not path.name.startswith("."):
-            digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()[:16]

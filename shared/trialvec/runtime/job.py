@@ -11,8 +11,9 @@ import pyarrow.parquet
 
 from trialvec.io.files import File, Files
 from trialvec.runtime.artifact import SUMMARY, Artifact
+from trialvec.runtime.listing import fetch_source
 from trialvec.runtime.store import Store
-from trialvec.runtime.task import Task
+from trialvec.runtime.task import Source, Task
 from trialvec.study.downloads import FOLDER
 from trialvec.study.tables import DOCUMENTS, REPEATS, Table
 
@@ -26,6 +27,7 @@ class Job:
         self.artifact = artifact  # by task id
         self.out = out  # what is left here becomes the task's artifact
         self.scratch = scratch  # removed when the task ends
+        self.fetched: list[tuple[Source, str]] = []  # the user's files that it has asked for
 
     def input(self, role: str) -> Artifact:
         return self.artifact(self.task.inputs[role])
@@ -40,7 +42,7 @@ class Job:
     def files(self, role: str) -> Files:
         """The user's files for this role, or else a download's, or those left in a folder so named."""
         if role in self.task.sources:
-            return Files.of(self.task.sources[role], self.scratch)
+            return Files.of(self.task.sources[role], self.scratch, self._fetch)
         artifact, folder = self.input(role), role.partition(" ")[0]  # "model black" is a model
         names = sorted(name for name in artifact.record.files if name.partition("/")[0] in (folder, FOLDER))
         return Files(role, [File(name, partial(artifact.path, name)) for name in names])
@@ -68,3 +70,7 @@ class Job:
     def write_summary(self, **facts: Any) -> None:
         """Small facts for the report. Nothing here may be about a single patient."""
         (self.out / SUMMARY).write_text(json.dumps(facts, allow_nan=False), encoding="utf-8")
+
+    def _fetch(self, source: Source, name: str, scratch: Path) -> Path:
+        self.fetched.append((source, name))
+        return fetch_source(source, name, scratch)

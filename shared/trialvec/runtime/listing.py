@@ -37,15 +37,25 @@ def fetch_source(source: Source, name: str, scratch: Path) -> Path:
     if on_s3(source.location):
         from trialvec.runtime.s3 import S3Store
 
-        bucket = S3Store(source.location)
-        path = bucket.fetch(name, scratch)
-        stamp = bucket.etag(name)
-    else:
-        path = Path(source.location, name)
-        stamp = _stamp(path) if path.exists() else None
-    if stamp != source.stamps[name]:
-        raise UserError(f"{source.location}/{name}".rstrip("/") + " changed after planning; run again")
-    return path
+        bucket, etag = S3Store(source.location), source.stamps[name]
+        path = bucket.fetch_if(etag, name, scratch)
+        if path and bucket.etag(name) == etag:  # a server may pass over the condition
+            return path
+        raise _changed(source, name)
+    check_unchanged(source, name)
+    return Path(source.location, name)
+
+
+def check_unchanged(source: Source, name: str) -> None:
+    """Ask again after reading a file, since a local one is read in place. One on S3 is read from a copy."""
+    path = Path(source.location, name)
+    if not on_s3(source.location) and not (path.exists() and _stamp(path) == source.stamps[name]):
+        raise _changed(source, name)
+
+
+def _changed(source: Source, name: str) -> UserError:
+    file = f"{source.location}/{name}".rstrip("/")
+    return UserError(f"{file} changed after planning; run again when nothing is writing to it")
 
 
 def hidden(name: str) -> bool:

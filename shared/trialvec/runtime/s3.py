@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -21,6 +21,7 @@ from botocore.exceptions import (
     ParamValidationError,
     ProfileNotFound,
 )
+from s3transfer.exceptions import S3DownloadFailedError
 
 from trialvec.runtime.errors import Failure, Outage, Unwritable, UserError
 from trialvec.runtime.store import MARK, SCRATCH_PREFIX, TOP_FOLDERS, Store
@@ -29,6 +30,7 @@ ABSENT = {"NoSuchKey", "404"}
 DENIED = {"AccessDenied", "403"}
 REFUSED = {*DENIED, "InvalidAccessKeyId", "SignatureDoesNotMatch", "NoSuchBucket"}
 TAKEN = {"PreconditionFailed", "ConditionalRequestConflict"}
+CHANGED = {"PreconditionFailed", "412"}
 CHECKSUMS = ("request_checksum_calculation", "response_checksum_validation")
 
 
@@ -138,6 +140,23 @@ class S3Store(Store):
         with self._errors(ignore=ABSENT):
             self.client.download_file(Filename=str(path), **self._object(name))
         return path
+
+    def fetch_if(self, etag: str, name: str, scratch: Path) -> Path | None:
+        """Only if every part has this ETag. Asking afterwards would miss an object that was put back."""
+
+        def conditional(params: dict[str, Any], **_: object) -> None:
+            params["IfMatch"] = etag  # `download_file` takes no such argument
+
+        path, events = scratch / uuid4().hex, self.client.meta.events
+        requests = [f"before-parameter-build.s3.{operation}" for operation in ("HeadObject", "GetObject")]
+        with ExitStack() as stack:
+            for request in requests:
+                events.register(request, conditional)
+                stack.callback(events.unregister, request, conditional)
+            with self._errors(ignore=ABSENT | CHANGED), suppress(S3DownloadFailedError):
+                self.client.download_file(Filename=str(path), **self._object(name))
+                return path
+        return None
 
     def delete(self, name: str) -> None:
         with self._errors():

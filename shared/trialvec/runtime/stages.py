@@ -13,6 +13,7 @@ class Stage(NamedTuple):
     gpu: bool = False  # whether each task takes one GPU, where there are any
     checkpoints: bool = False  # whether its tasks leave any in the store until they are finished
     keyed_by_code: bool = True  # if not, its settings alone decide what it leaves
+    costly: bool = False  # whether its tasks look for an earlier result under a second key
 
 
 STAGES = {
@@ -28,12 +29,16 @@ STAGES = {
     "prevalence": Stage("cohort", "prevalence", ("concepts", "records", "codes")),
     "prevalence-table": Stage("concepts", "prevalence_table", ("simulate", "download", "concepts")),
     "audit": Stage("audit", "audit", ("trials", "concepts", "prevalence", "prevalence-table")),
-    "wordvec-train": Stage("wordvec", "train", ("literature", "concepts", "corpus", "cohort")),
-    "wordvec-extract": Stage("wordvec", "extract", ("wordvec-train", "records", "codes", "cohort")),
-    "bert-mlm": Stage("bert", "train", ("literature", "corpus", "cohort"), gpu=True, checkpoints=True),
-    "bert-extract": Stage("bert", "extract", ("bert-mlm", "records", "cohort"), gpu=True),
+    "wordvec-train": Stage("wordvec", "train", ("literature", "concepts", "corpus", "cohort"), costly=True),
+    "wordvec-extract": Stage(
+        "wordvec", "extract", ("wordvec-train", "records", "codes", "cohort"), costly=True
+    ),
+    "bert-mlm": Stage(
+        "bert", "train", ("literature", "corpus", "cohort"), gpu=True, checkpoints=True, costly=True
+    ),
+    "bert-extract": Stage("bert", "extract", ("bert-mlm", "records", "cohort"), gpu=True, costly=True),
     "random-vectors": Stage("wordvec", "random", ("records", "codes")),
-    "fit": Stage("fit", "fit", ("cohort", "wordvec-extract", "bert-extract", "random-vectors")),
-    "fit-sequence": Stage("sequence", "fit", ("cohort", "wordvec-extract", "bert-extract")),
+    "fit": Stage("fit", "fit", ("cohort", "wordvec-extract", "bert-extract", "random-vectors"), costly=True),
+    "fit-sequence": Stage("sequence", "fit", ("cohort", "wordvec-extract", "bert-extract"), costly=True),
 }
 STAGES["report"] = Stage("report", "report", tuple(STAGES), reads_skipped=True)

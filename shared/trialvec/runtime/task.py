@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel
 from trialvec.runtime.code import Code
 from trialvec.runtime.errors import UserError
 
-FORMAT = 1  # of plans and completion records
+# Of plans and completion records. From 2 on, a record may point at another task's artifact, which a
+# cleaning that knows only 1 would remove.
+FORMAT = 2
 
 
 def readable(found: int, newest: int = FORMAT, what: str = "this store") -> int:
@@ -76,3 +78,11 @@ class Record(BaseModel, frozen=True):
     seconds: float
     cpu_seconds: float
     skipped: str | None = None
+    made_from: str = ""  # a digest of its inputs' versions; empty in format 1
+    second_key: str | None = None  # of a costly task
+    reused: bool = False  # if so, the artifact and the times are those of an earlier task
+
+    @property
+    def version(self) -> str:
+        """Differs when a task is done again and leaves other bytes."""
+        return digest([self.files, self.skipped])

@@ -104,7 +104,9 @@ def test_a_killed_training_resumes_to_the_same_weights(worker, task, unbroken, d
         env=os.environ | {"TRIALVEC_CHECKPOINT_SECONDS": "0", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"},
     )
     while process.poll() is None and not any(
-        int(name.partition("-")[0]) >= 3 for name in worker.store.names(f"checkpoints/{broken.id}")
+        int(name.partition("-")[0]) >= 3
+        for name in worker.store.names(f"checkpoints/{broken.id}")
+        if name.endswith(".safetensors")
     ):
         time.sleep(0.02)
     process.kill()

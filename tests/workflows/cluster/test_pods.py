@@ -132,7 +132,7 @@ def test_a_retry_runs_last_the_task_that_the_pod_died_in(store, monkeypatch):
 
     run_shard(store, "run", "fit", 0, cores=1, retries=1)
 
-    assert given == [*others, second]
+    assert given == [first, *others, second]
 
 
 def test_a_sweep_of_50000_fits_takes_1000_small_shards_and_a_small_manifest(store):

@@ -3,6 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
+from trialvec.runtime import lineage
 from trialvec.runtime.errors import Failure, UserError
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.store import record_name
@@ -176,3 +177,43 @@ def test_a_folder_that_is_no_store_and_a_run_that_is_none_are_refused(store):
     add_run(store, "demo-1", "a", done="a")
     with pytest.raises(UserError, match="did you mean 'demo-1'"):
         command(store, "clean", "--drop=demo1", "--delete")
+
+
+def reuse(store, letter, earlier):
+    """Makes the first task's record one that points at the second's artifact, and gives that one a key."""
+    key = f"fit/{earlier * 31}0"
+    made = Record(
+        prefix=f"artifacts/{task(earlier)}/{WINNER}", files={}, seconds=0, cpu_seconds=0, second_key=key
+    )
+    store.create(lineage.offer_name(key), made.model_dump_json().encode())
+    if letter:
+        lineage.publish(store, task(letter), made.model_copy(update={"reused": True}))
+
+
+def test_what_a_kept_run_points_at_stays_and_counts_as_its_own(store):
+    add_run(store, "x-1", "ab", done="ab")
+    add_run(store, "x-2", "c", done="")
+    reuse(store, "c", "a")
+    reuse(store, None, "b")
+    store.create(f"artifacts/{task('c')}/{LOSER}/file", b"of an attempt that died")
+
+    removed_by(store, "--keep=1")
+
+    assert set(store.names("artifacts")) == {f"{task('a')}/{WINNER}/file"}
+    assert set(store.names("keys")) == {f"fit/{'a' * 31}0.json"}
+    assert "x-2 x finished 10." in command(store, "size")
+    add_run(store, "x-3", "d", done="d")
+    removed_by(store, "--keep=1")
+    assert {name.partition("/")[0] for name in store.names("")} == {"artifacts", "done", "runs", "started"}
+    assert set(store.names("artifacts")) == {f"{task('d')}/{WINNER}/file"}
+
+
+def test_what_a_running_run_may_yet_reuse_stays(store):
+    add_run(store, "x-1", "ab", done="ab")
+    reuse(store, None, "a")
+    add_run(store, "x-2", "c", done="", ended=False)
+
+    removed_by(store, "--drop=x-1")
+
+    assert set(store.names("artifacts")) == {f"{task('a')}/{WINNER}/file"}
+    assert len(store.names("keys")) == 1

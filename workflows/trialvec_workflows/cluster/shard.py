@@ -33,7 +33,8 @@ def run_shard(store: Store, run: str, stage: str, number: int, cores: int, retri
         # The tasks that were running may be what killed the pod, so they go last and hold up no other.
         finished = store.finished()
         left, suspects = [task for task in tasks if task.id not in finished], retries * workers
-        tasks = left[suspects:] + left[:suspects]
+        # One with a record stays in, since its inputs may have been made again.
+        tasks = [task for task in tasks if task.id in finished] + left[suspects:] + left[:suspects]
     with (
         store.scratch() as scratch,
         pools.started(workers, [], store.location, shard.code, scratch) as (pool,),
@@ -56,10 +57,12 @@ def _check_image(stage: str, planned: Code, here: Code) -> None:
         )
 
 
-def _work(task: Task) -> None:
+def _work(task: Task) -> bool:
     pools.log.info("%s: started", task.label)  # all that names it, if the pod is killed for memory
     try:
-        pools.work(task)
+        if reused := pools.work(task):
+            pools.log.info("%s: an earlier result is reused", task.label)
+        return reused
     except ServiceDown as error:
         raise Failure(f"{task.label}: {error}") from None
     except UserError as error:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trialvec.runtime.errors import UserError
+from trialvec.runtime.errors import Failure, UserError
 from trialvec_workflows.commands.finding import find_run
 from trialvec_workflows.commands.options import (
     DEFAULT_STORE,
@@ -50,7 +50,10 @@ def run(
                 print(f"An earlier run's report is in {folder} until this one's is ready", flush=True)
             with terminal.progress(todo) as advance:
                 on_done = headcount.shown_when_known(planned, store, todo, advance)
-                runner.run(planned, store, todo, workers, on_done)
+                reused = runner.run(planned, store, todo, workers, on_done)
+            terminal.show_reused(reused)
+            if runs.todo(planned, store):
+                raise Failure("another run has meanwhile made some of this run's inputs again; run again")
     for folder in download(store, planned, out):
         terminal.show_results(folder)
 

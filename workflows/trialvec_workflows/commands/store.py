@@ -35,12 +35,12 @@ def size(store_at: Where = None, namespace: Namespace = None, release_name: Rele
     runs, pieces = cleaning.read_runs(store, ended), cleaning.read_pieces(store)
     print(f"Store {store.location}")
     _show_kinds(pieces)
-    sizes, users = Counter[str](), Counter(task for run in runs for task in run.tasks)
+    sizes, users = Counter[str](), Counter(owner for run in runs for owner in run.owners)
     for piece in pieces:
         sizes[piece.owner] += piece.size
     rows = []
     for run in runs:
-        owners = [run.name, *run.tasks]
+        owners = run.owners
         needs, alone = (
             sum(sizes[each] for each in owners),
             sum(sizes[each] for each in owners if users[each] < 2),

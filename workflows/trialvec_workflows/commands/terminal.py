@@ -59,6 +59,12 @@ def progress(todo: list[Task]) -> Iterator[Callable[[Task], None]]:
         yield advance
 
 
+def show_reused(reused: list[Task]) -> None:
+    if reused:
+        stages = ", ".join(f"{count} of {stage}" for stage, count in _per_stage(reused).items())
+        console.print(f"Earlier results were reused for {len(reused)} of the tasks: {stages}", soft_wrap=True)
+
+
 def show_summary(summary: dict[str, Any]) -> None:
     console.print(f"\n{summary['title']}", style="bold", soft_wrap=True)
     if summary["rows"]:

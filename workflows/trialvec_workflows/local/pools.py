@@ -93,9 +93,10 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def work(task: Task) -> None:
+def work(task: Task) -> bool:
+    """Returns whether an earlier result served."""
     try:
-        _worker.run(task)
+        return _worker.run(task)
     except TaskFailed as error:
         raise TaskFailed(f"{task.label}: {error}") from None
     except Failure:

@@ -2,11 +2,11 @@
 
 import heapq
 import os
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
+from graphlib import TopologicalSorter
 
 from trialvec.runtime.errors import Failure, TaskFailed
 from trialvec.runtime.stages import STAGES
@@ -21,15 +21,15 @@ def cores() -> int:
 
 def run(
     plan: Plan, store: Store, todo: list[Task], workers: int | None, on_done: Callable[[Task], None]
-) -> None:
+) -> list[Task]:
     """A user's error stops the run at once. After any other, the tasks that do not need that one go on.
 
     Unless `workers` says how many, the sources are read first, since the memory that a fit takes follows
-    from the size of the records.
+    from the size of the records. Returns the tasks that an earlier result served for.
     """
     usable = gpus.usable() if any(STAGES[task.stage].gpu for task in todo) else []
     parts, free = [todo] if workers else memory.sources_first(todo), memory.available()
-    failed, size = [], 0
+    failed, reused, size = [], list[Task](), 0
     with store.scratch() as scratch, ExitStack() as running:
         for part in parts:
             if size != (wanted := workers or memory.workers(plan, store, size or cores(), free)):
@@ -38,23 +38,25 @@ def run(
                 cpu, *per_gpu = running.enter_context(
                     pools.started(size, usable, store.location, plan.code, scratch)
                 )
-            if failed := dispatch(part, pools.work, size, cpu, per_gpu, on_done):
+            if failed := dispatch(part, pools.work, size, cpu, per_gpu, on_done, reused.append):
                 break
     if failed:
         raise TaskFailed(f"{len(failed)} of the tasks failed, so there is no report. The first: {failed[0]}")
+    return reused
 
 
 def dispatch(
     todo: list[Task],
-    work: Callable[[Task], None],
+    work: Callable[[Task], bool],
     workers: int,
     cpu: Executor,
     per_gpu: Sequence[Executor],
     on_done: Callable[[Task], None],
+    on_reused: Callable[[Task], None] = lambda task: None,
 ) -> list[TaskFailed]:
     """GPU tasks take turns on the GPUs while the others go on. With no GPU they are tasks like any other."""
     backlog, failed = Backlog(todo, bool(per_gpu)), []
-    running: dict[Future[None], tuple[Task, Executor]] = {}
+    running: dict[Future[bool], tuple[Task, Executor]] = {}
     try:
         while backlog.ready or backlog.ready_for_gpu or running:
             busy = [pool for _, pool in running.values()]
@@ -68,7 +70,8 @@ def dispatch(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 task, _ = running[future]
                 try:
-                    future.result()
+                    if future.result():
+                        on_reused(task)
                 except TaskFailed as failure:
                     failed.append(failure)
                 else:
@@ -90,24 +93,20 @@ class Backlog:
         self._todo, self._has_gpu = todo, has_gpu
         self.ready: list[int] = []
         self.ready_for_gpu: list[int] = []
-        pending = {task.id for task in todo}
-        self._waiting = [task.waits_for & pending for task in todo]
-        self._waiters = defaultdict(list)
-        for place, earlier in enumerate(self._waiting):
-            for task_id in earlier:
-                self._waiters[task_id].append(place)
-            self._offer(place)
+        self._places = {task.id: place for place, task in enumerate(todo)}
+        self._order = TopologicalSorter({task.id: self._places.keys() & task.waits_for for task in todo})
+        self._order.prepare()
+        self._offer()
 
     def take(self, for_gpu: bool = False) -> Task:
         return self._todo[heapq.heappop(self.ready_for_gpu if for_gpu else self.ready)]
 
     def finish(self, task: Task) -> None:
-        for place in self._waiters[task.id]:
-            self._waiting[place].remove(task.id)
-            self._offer(place)
+        self._order.done(task.id)
+        self._offer()
 
-    def _offer(self, place: int) -> None:
-        if not self._waiting[place]:
+    def _offer(self) -> None:
+        for place in map(self._places.__getitem__, self._order.get_ready()):
             for_gpu = self._has_gpu and STAGES[self._todo[place].stage].gpu
             heapq.heappush(self.ready_for_gpu if for_gpu else self.ready, place)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from trialvec.runtime.artifact import sha256
 from trialvec.runtime.code import Code, code_of, installed_version
 from trialvec.runtime.errors import Unwritable, UserError
-from trialvec.runtime.listing import list_source
+from trialvec.runtime.listing import check_unchanged, list_source
 from trialvec.runtime.locations import on_s3
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store, checkpoints_name, record_name
@@ -161,6 +161,7 @@ def _fingerprinted(source: Source, store: Store, remember: bool) -> Source:
             found = sha256(path)
         except OSError as error:
             raise UserError(f"{path} cannot be read: {error.strerror}") from None
+        check_unchanged(source, name)
         if remember:
             store.create(memory, found.encode())
         return found

@@ -10,12 +10,11 @@ from trialvec.runtime.receipts import OF_EXPORT
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan
 from trialvec.study.tables import VECTORS, WORDS
-from trialvec_workflows.store import delivery
+from trialvec_workflows.store import delivery, runs
 
 
 def export(store: Store, plan: Plan, out: Path) -> list[Path]:
     """Writes every trained model in place of an earlier export's, and returns their paths."""
-    finished = store.finished()
     models = {
         Path(folder, "{embedding}-{arm}-seed{seed}-{part}".format_map(model).rstrip("-")): model["task"]
         for folder, report in plan.reports.items()
@@ -24,7 +23,7 @@ def export(store: Store, plan: Plan, out: Path) -> list[Path]:
     }
     if not models:
         raise UserError(f"{plan.name} trains no embedding, so there is none to export")
-    if waiting := set(models.values()) - finished:
+    if waiting := set(models.values()) & {task.id for task in runs.todo(plan, store)}:
         raise UserError(
             f"{len(waiting)} of the models of {plan.name} are not trained yet; finish the run first"
         )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from trialvec.runtime.errors import Failure, Outage, UserError, suggestion
+from trialvec.runtime.lineage import Lineage
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
 from trialvec_workflows.store import audits
@@ -67,8 +68,7 @@ def marking_end(store: Store, run: str) -> Iterator[None]:
 
 
 def todo(plan: Plan, store: Store) -> list[Task]:
-    finished = store.finished()
-    return [task for task in plan.tasks.values() if task.id not in finished]
+    return Lineage(store).left(plan)
 
 
 def starts(store: Store) -> dict[str, datetime]:
