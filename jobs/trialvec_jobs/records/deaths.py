@@ -66,7 +66,7 @@ def unknown_deaths(raw: Raw) -> list[str]:
     dated = raw.patients["death"].count() or ("death" in stays and stays["death"].count())
     if dated or (stays["destination"] == "died").any() or not stays["stay"].any():
         return []
-    unused = [name for names in raw.passed_over.values() for name in names if _OF_DEATH.search(name)]
+    unused = [name for names in raw.tables.passed_over.values() for name in names if _OF_DEATH.search(name)]
     return [
         "No deaths are known from these records, so a patient who died counts as one who left alive and did "
         "not return.",

@@ -32,7 +32,7 @@ def inspect(files: Files, settings: RecordFiles, vocabulary: Files | None) -> di
         "codes_with_title": int((codes > 0).sum()),
         "diagnoses_with_title": int(codes.sum()),
         "files_passed_over": [file.name for file in files.all if file.name not in raw.tables.files],
-        "columns_passed_over": {name: columns for name, columns in raw.passed_over.items() if columns},
+        "columns_passed_over": {name: columns for name, columns in raw.tables.passed_over.items() if columns},
         "notes": unknown_deaths(raw),
     }
 

@@ -26,8 +26,7 @@ class Raw(NamedTuple):
     drugs: pd.DataFrame  # admission, known, name (categorical)
     diagnosis_titles: pd.DataFrame  # code, version, title
     procedure_titles: pd.DataFrame  # likewise
-    tables: Tables  # that read them, with their clock and their counts of repeated rows
-    passed_over: dict[str, list[str]]  # for each file that was read, its columns that were not
+    tables: Tables  # that read them: their clock, their repeated rows, and what they passed over
     hispanic_as_race: bool = True  # so a patient with any other race is not Hispanic
     tells_every_death: bool = True  # if not, a date of death on the day of discharge is one in hospital
     versions_guessed: bool = False  # some diagnoses are taken for ICD only because they look so

@@ -20,9 +20,9 @@ def titled_diagnoses(raw: Raw, vocabulary: pd.DataFrame | None) -> pd.DataFrame:
     rows, used, own = raw.diagnoses, _uses(raw.diagnoses), _dictionary(raw.diagnosis_titles)
     further = own[:0] if vocabulary is None else _dictionary(vocabulary)
     untitled = ~used.index.isin(own.index)
-    for dictionary in (own, further):
-        _check_zeros("diagnoses", used.index, used.index[untitled], dictionary)
     foreign = _foreign(used, further if raw.versions_guessed else own[:0])
+    for dictionary in (own, further):
+        _check_zeros("diagnoses", used.index, used.index[untitled | ~foreign], dictionary)
     lost = used[foreign & untitled]
     if lost.sum() > (MOST_NOT_UNDERSTOOD if len(lost) > FILLERS else 0.5) * used.sum():
         raise UserError(

@@ -12,7 +12,7 @@ from trialvec.io import cells, dates, times
 from trialvec.io.columns import Kind
 from trialvec.io.delimited import read_batches
 from trialvec.io.files import File
-from trialvec.io.headers import Column, first_name
+from trialvec.io.headers import Column, first_name, header
 from trialvec.io.repeats import repeats
 from trialvec.runtime.errors import UserError
 
@@ -37,6 +37,7 @@ class Tables:
         self.clock = times.Clock(zone)
         self.repeated: dict[str, tuple[int, int]] = {}  # by table: the rows read, and those that stood before
         self.files: set[str] = set()  # the names of those that were read
+        self.passed_over: dict[str, list[str]] = {}  # by such a file, its columns that were not
         self._order = order
         self._odd_ids: dict[str, tuple[str, float]] = {}
 
@@ -44,11 +45,16 @@ class Tables:
         """If `once` names the table, identical rows count once. The index is a row's place in the file."""
         self.files |= {part.name for part in (file, *file.parts)}
         table = self._settled(_in_either_order(file, self._order, columns), file, columns)
+        theirs = [column for column, _ in columns.values()]
+        others = header(file, theirs).besides(theirs)
+        self.passed_over[file.name] = [
+            name for name in self.passed_over.get(file.name, others) if name in others
+        ]
         for ours in (ours for ours, (_, kind) in columns.items() if kind.joins):
             self._compare_digits(ours, table[ours], _where(file, columns[ours][0]))
         rows = table.to_pandas()
         del table
-        if once and (again := repeats(rows, file, [column for column, _ in columns.values()])).any():
+        if once and (again := repeats(rows, file, theirs)).any():
             self.repeated[once] = len(rows), int(again.sum())
             return rows[~again]
         return rows

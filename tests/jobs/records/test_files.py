@@ -211,6 +211,12 @@ def test_a_uci_code_that_a_spreadsheet_respelled_is_refused(uci):
         Study(uci)
 
 
+def test_a_uci_disposition_with_no_meaning_is_refused(uci):
+    edit(uci, ",13,", ",41,")
+    with pytest.raises(UserError, match="'discharge_disposition_id' has a value that"):
+        Study(uci)
+
+
 def test_uci_with_no_rows(uci, tmp_path):
     edit(uci, r"(?s)\n.*", "\n")
     (tmp_path / "titles.csv").write_text("code,title\n038,Sepsis\n")

@@ -66,6 +66,12 @@ def test_a_visit_is_history_and_neither_an_example_nor_a_return(tmp_path, told):
     assert found.removed("admissions") == {"visits, which serve only as history": 60}
 
 
+def test_a_visit_with_a_date_alone_leaves_the_hours_of_stays(tmp_path):
+    visit = stay("v", 0, 0, admitted="2019-12-01", discharged="", admission_type="Clinic")
+    found = Study(write_ward(tmp_path, [stay("a0", 0, 0, days=2.25), visit]))
+    assert found.column("los", "label") == [2.25]
+
+
 def test_a_visit_in_mimics_layout(study):
     found = study(admission(0, 2), admission(9, 9.1, type="OUTPATIENT", icu=[(9, 9.1, "MICU")]))
     assert found.column("readmission", "label") == [0]

@@ -58,6 +58,8 @@ def test_icd9_with_a_filler_or_a_short_list_of_titles_is_read(coded):
 def test_lost_zeros_are_told_by_the_vocabulary(coded):
     with pytest.raises(UserError, match="lost their leading zeros"):
         coded(["389", "3811", "4019"], icd=9)
+    with pytest.raises(UserError, match="lost their leading zeros"):
+        coded(["3811", "4019"], ["Sepsis", "Hypertension"], icd=9)
     assert coded(["389", "03811"]).texts.tolist() == ["Hearing loss", "Staphylococcal sepsis"]
 
 

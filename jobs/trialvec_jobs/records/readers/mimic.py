@@ -23,6 +23,7 @@ from trialvec.io.files import Files
 from trialvec.io.headers import first_name, header
 from trialvec.io.typed import Tables, one_row_each
 from trialvec.settings.records import RecordFiles
+from trialvec.study.records import NOT_ICD
 from trialvec_jobs.records.charts import read_charts
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.meanings import with_kinds, with_meanings
@@ -82,12 +83,10 @@ class _Tables:
         self.found = {table: files.require(table) for table in TABLES}
         self.settings = settings
         self.typed = Tables(settings.dates, settings.timezone)
-        self.passed_over: dict[str, list[str]] = {}
 
     def read(self, table: str, key: str | None = None, /, **columns: tuple) -> pd.DataFrame:
-        file, theirs = self.found[table], [column for column, _ in columns.values()]
+        file = self.found[table]
         rows = self.typed.read(file, table if table in _ONCE else None, **columns)
-        self.passed_over[file.name] = header(file, theirs).besides(theirs)
         if not key:
             return rows
         return one_row_each(rows, key, file, first_name(columns[key][0]))
@@ -125,10 +124,8 @@ def read_iii(files: Files, settings: RecordFiles) -> Raw:
 
 
 def _admissions(tables: _Tables, patients: pd.DataFrame, **further: tuple) -> pd.DataFrame:
-    file, coded = (
-        tables.found["admissions"],
-        {"destination": "discharge_location", "admission_type": "admission_type"},
-    )
+    file = tables.found["admissions"]
+    coded = {"destination": "discharge_location", "admission_type": "admission_type"}
     if header(file, ["hadm_id"]).name_of(_DIED):
         further, coded = further | {"died": (_DIED, LABEL)}, coded | {"died": _DIED}
     stays = tables.read("admissions", "admission", **_PATIENT, **_ADMISSION, **_STAY, **further)
@@ -146,7 +143,7 @@ def _race(label: str) -> str | None:
 
 def _coded_iv(tables: _Tables, table: str, kind: Kind, further: dict) -> pd.DataFrame:
     rows = tables.read(table, code=("icd_code", kind), version=("icd_version", _VERSION), **further)
-    return rows.assign(version=rows["version"].fillna(0).astype("int8"))
+    return rows.assign(version=rows["version"].fillna(NOT_ICD).astype("int8"))
 
 
 def _coded_iii(tables: _Tables, table: str, kind: Kind, further: dict) -> pd.DataFrame:
@@ -177,7 +174,6 @@ def _with_events(
         diagnoses=coded(tables, "diagnoses_icd", DIAGNOSIS, _ADMISSION | {"position": ("seq_num", NUMBER)}),
         drugs=tables.read("prescriptions", **_ADMISSION, known=started, name=("drug", NAME)),
         tables=tables.typed,
-        passed_over=tables.passed_over,
     )
 
 

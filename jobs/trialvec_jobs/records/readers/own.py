@@ -15,6 +15,7 @@ from trialvec.study.timeline import DAY, moments, seconds
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.meanings import with_kinds
 from trialvec_jobs.records.raw import ONE_HOSPITAL, Raw, Reader, empty
+from trialvec_jobs.records.readers.own_codes import icd_versions, own_titles
 from trialvec_jobs.records.readers.own_spans import spans
 from trialvec_jobs.records.readers.own_tables import find, read_own_table
 
@@ -39,18 +40,11 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
     found = {table: find(files, settings, table) for table in OWN_COLUMNS}
     ids: dict[str, pa.Array] = {}
     tables = Tables(settings.dates, settings.timezone)
-    passed_over: dict[str, list[str]] = {}
 
     def table(name: str, *needed: str, key: str | None = None) -> pd.DataFrame:
         """With each id as its row among the patients or the admissions, which are in order of id."""
         file = found[name]
-        if file:
-            rows, others = read_own_table(file, tables, settings, name, needed)
-            passed_over[file.name] = [
-                other for other in passed_over.get(file.name, others) if other in others
-            ]
-        else:
-            rows = empty(**_ABSENT[name])
+        rows = read_own_table(file, tables, settings, name, needed) if file else empty(**_ABSENT[name])
         if key:
             rows = one_row_each(rows, key, file, key).sort_values(key, ignore_index=True) if file else rows
             ids[key] = pa.array(rows[key])
@@ -69,7 +63,7 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         )
     visits, diagnoses = _visits(diagnoses, len(stays))
     admissions = _with_patients(stays, visits, patients)
-    versions, guessed = _versions(diagnoses, settings, files)
+    versions, guessed = icd_versions(diagnoses, settings, files)
     diagnoses = diagnoses.assign(version=versions)
     procedures = table("procedures").assign(version=np.int8(NOT_ICD))
     icu_stays, drugs = table("icu_stays"), table("drugs")
@@ -86,10 +80,9 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
         diagnoses=diagnoses.filter(["admission", "code", "version", "position"]),
         procedures=procedures[["admission", "code", "version"]],
         drugs=drugs.assign(known=_day_end(drugs["started"]))[["admission", "known", "name"]],
-        diagnosis_titles=_titles(diagnoses),
-        procedure_titles=_titles(procedures),
+        diagnosis_titles=own_titles(diagnoses),
+        procedure_titles=own_titles(procedures),
         tables=tables,
-        passed_over=passed_over,
         tells_every_death=False,
         versions_guessed=guessed,
         hispanic_as_race=not ("ethnicity" in patients or "ethnicity" in stays)
@@ -117,13 +110,12 @@ def _of_patient(patients: pd.DataFrame, column: str, rows: pd.DataFrame) -> pd.S
 
 
 def _stays(rows: pd.DataFrame, files: Files, clock: Clock) -> pd.DataFrame:
-    stays = spans(rows, "admitted", "discharged", rows["patient"], clock)
-    stays = with_kinds(stays).rename(columns={"admitting_diagnosis": "reason"})
-    unsaid = (
-        stays["stay"]
-        & stays["end"].notna()
-        & (rows["patient_class"].isna() if "patient_class" in rows else True)
-    )
+    kinds = with_kinds(rows).rename(columns={"admitting_diagnosis": "reason"})
+    # A visit that has only a date leaves the hours of its patient's stays as they are.
+    stays = spans(kinds, "admitted", "discharged", kinds["patient"].where(kinds["stay"], _NO_ID), clock)
+    unsaid = stays["stay"] & stays["end"].notna()
+    if "patient_class" in rows:
+        unsaid &= rows["patient_class"].isna()
     brief = unsaid & (stays["end"] < stays["start"].dt.normalize() + DAY)
     if brief.sum() > MOST_WITHIN_A_DAY * max(unsaid.sum(), FEWEST_TO_TELL):
         raise UserError(
@@ -180,41 +172,6 @@ def _with_patients(stays: pd.DataFrame, visits: pd.DataFrame, patients: pd.DataF
     if "age" in patients:
         age = age.fillna(_of_patient(patients, "age", rows))
     return rows.assign(age=age, age_group=age_group(age, age), dated=True, donor=False)
-
-
-def _versions(diagnoses: pd.DataFrame, settings: RecordFiles, files: Files) -> tuple[np.ndarray, bool]:
-    """By the column, or the setting, or else the code: ICD-9 starts with a digit, and V and E are in both.
-
-    Also whether some number was taken for ICD-9 on that ground alone.
-    """
-    versions = np.full(len(diagnoses), int(settings.icd or 0), np.int8)
-    for version in (9, 10) if "version" in diagnoses else ():
-        versions[diagnoses["version"] == str(version)] = version
-    codes = diagnoses["code"].cat
-    other = (diagnoses["version"] == "other").to_numpy() if "version" in diagnoses else np.False_
-    versions[other] = NOT_ICD
-    unsaid = (versions == 0) & ~other & (codes.codes >= 0).to_numpy()
-    by_code = [9 if code[:1].isdigit() else 0 if code[:1] in "VE" else 10 for code in codes.categories]
-    versions[unsaid] = np.array(by_code, np.int8)[codes.codes[unsaid]]
-    guessed = bool((versions[unsaid] == 9).any())
-    if (unsaid := unsaid & (versions == 0)).any():
-        others = [version for version in (9, 10) if (versions == version).any()]
-        if len(others) != 1:
-            raise UserError(
-                f"the diagnoses of {files.location} have V or E codes that may be ICD-9 or ICD-10; "
-                "set records.icd to 9 or 10, or name a column as records.diagnoses.version"
-            )
-        versions[unsaid] = others[0]
-    return versions, guessed
-
-
-def _titles(rows: pd.DataFrame) -> pd.DataFrame:
-    """A code's most frequent title comes first."""
-    if "title" not in rows:
-        return empty(code="str", version="int8", title="str")
-    titles = rows.groupby(["code", "version", "title"]).size().reset_index(name="uses")
-    titles = titles.astype({"code": "str", "title": "str"})
-    return titles.sort_values(["uses", "title"], ascending=[False, True]).drop(columns="uses")
 
 
 READER = Reader(

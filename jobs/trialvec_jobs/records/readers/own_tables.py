@@ -38,12 +38,8 @@ OTHER_NAMES = {
     "birth_date": ("dob", "date_of_birth"),
     "birth_year": ("year_of_birth",),
     "death_date": (
-        "dod",
-        "date_of_death",
-        "death_time",
-        "death_datetime",
-        "deceased_date",
-        "deceased_datetime",
+        *("dod", "date_of_death", "death_time", "death_datetime", "death_dt", "died_on", "deceased_date"),
+        *("deceased_datetime", "expired_date"),
     ),
     "destination": (
         *("discharge_disposition", "discharge_disposition_id", "discharge_disposition_code", "disposition"),
@@ -98,11 +94,8 @@ def find(files: Files, settings: RecordFiles, table: str) -> File | None:
 
 def read_own_table(
     file: File, tables: Tables, settings: RecordFiles, table: str, needed: tuple[str, ...]
-) -> tuple[pd.DataFrame, list[str]]:
-    """Those of our columns that the file has, under our names, and the names of its other columns.
-
-    An id keeps its name from table to table.
-    """
+) -> pd.DataFrame:
+    """Those of our columns that the file has, under our names. An id keeps its name from table to table."""
     mapped: dict[str, str] = getattr(settings, table)
     ids = {"patient_id": settings.patients, "admission_id": settings.admissions}
     names = {
@@ -124,4 +117,4 @@ def read_own_table(
     theirs = {ours: name for ours in names if (name := found.name_of(names[ours]))}
     once = None if table == "drugs" else table  # a drug counts from its first start anyway
     rows = tables.read(file, once, **{ours: (theirs[ours], kinds.get(ours, LABEL)) for ours in theirs})
-    return with_meanings(rows, theirs, settings, file), found.besides(list(theirs.values()))
+    return with_meanings(rows, theirs, settings, file)

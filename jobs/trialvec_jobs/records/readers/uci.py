@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 
 from trialvec.io.columns import LABEL, NUMBER, WHOLE, Kind, choice
 from trialvec.io.files import Files
-from trialvec.io.headers import header
 from trialvec.io.names import TABLE_SUFFIXES
 from trialvec.io.typed import Tables, one_row_each
 from trialvec.runtime.errors import UserError
@@ -110,7 +109,6 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
     drugs = pd.concat(
         stays.loc[stays[drug] == 1, ["admission", "end"]].assign(name=drug) for drug in DRUGS
     ).rename(columns={"end": "known"})
-    theirs = [column for column, _ in _COLUMNS.values()]
     no_titles = empty(code="category", version="int8", title="str")
     return Raw(
         patients=stays[["patient"]].dropna().drop_duplicates().assign(death=np.datetime64("NaT", "us")),
@@ -124,7 +122,6 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
         diagnosis_titles=no_titles,
         procedure_titles=no_titles,
         tables=tables,
-        passed_over={file.name: header(file, theirs).besides(theirs)},
     )
 
 
