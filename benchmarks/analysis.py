@@ -13,6 +13,7 @@ import pandas as pd
 
 from trialvec.study.groups import GROUPS
 from trialvec.study.outcomes import OUTCOMES
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.analysis import COLUMNS, Analysis, Fitted
 from trialvec_workflows.plan.experiments import load
 
@@ -36,7 +37,7 @@ def fitted(experiment, outcome, estimator, rows, rng):
         ("none" if arm == "none" else "fasttext", arm): [[run()] for _ in range(experiment.seeds.embedding)]
         for arm in experiment.arms
     }
-    return Fitted(outcome, estimator.name, test, arms)
+    return Fitted(outcome, estimator.name, test, arms, Guard())
 
 
 def measure(rows):

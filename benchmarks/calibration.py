@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import mannwhitneyu
 
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.metrics import METRIC
 from trialvec_jobs.report.statistics.scores import samples, score
 from trialvec_jobs.report.statistics.verdict import RIVALS, Evidence, differences, verdicts
@@ -38,7 +39,7 @@ class World:
         self.labels = 1.0 * (risk > 0.7) if metric == "auroc" else 4 + risk
         self.common = self.noise()
         test = pd.DataFrame({"cluster": self.patient, "label": self.labels, "group_race": "black"})
-        self.sample = samples(test, "black")["black"]
+        self.sample = samples(test, "black", Guard())["black"]
 
     def noise(self):
         of_patient = self.rng.standard_normal(PATIENTS)[self.patient]

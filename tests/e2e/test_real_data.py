@@ -68,7 +68,7 @@ def test_the_published_protocol_beside_the_papers_values(run, subtests):
         seen = look_at(out / "report.html")
         assert (seen.errors, seen.too_wide) == ([], 0)
         assert "retrospective" in seen.text
-        assert "This run's data are not the paper's (140 ICU stays" in seen.text
+        assert "This run's data are not the paper's (about 143 ICU stays" in seen.text
 
 
 def test_the_uci_records_with_the_primary_estimator(run, data):

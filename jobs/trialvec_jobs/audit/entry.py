@@ -18,7 +18,7 @@ from trialvec.study.tables import (
 from trialvec_jobs.audit import gaps, trials
 
 
-def audit(job: Job, group: str) -> None:
+def audit(job: Job, group: str, smallest_count: int) -> None:
     literature, attrition = job.input("documents"), Attrition()
     names = literature.table(CONCEPTS).set_index("concept")["name"]
     documents, kinds = literature.table(DOCUMENTS), literature.table(KINDS)
@@ -31,7 +31,7 @@ def audit(job: Job, group: str) -> None:
     if audited.empty:
         raise Skip(f"no trial is left to audit for '{group}' ({attrition.explain(trials.SUBJECT)})")
     prevalence = job.input("prevalence").table(PREVALENCE) if job.has("prevalence") else None
-    table = gaps.table(audited, prevalence, kinds, attrition)
+    table = gaps.table(audited, prevalence, kinds, smallest_count, attrition)
     job.write(AUDIT, table.assign(disease=table["concept"].map(names), group=group))
     job.write(SHARE_INTERVALS, table)
     job.write(AUDITED, audited)

@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 
 from trialvec.study.attrition import Attrition
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec_jobs.audit.intervals import binomial, pooled
 
 SUBJECT = "diseases with a share of patients"
 
 
 def table(
-    audited: pd.DataFrame, prevalence: pd.DataFrame | None, kinds: pd.DataFrame, attrition: Attrition
+    audited: pd.DataFrame,
+    prevalence: pd.DataFrame | None,
+    kinds: pd.DataFrame,
+    smallest: int,
+    attrition: Attrition,
 ) -> pd.DataFrame:
     """The rows of all years first, from the most under-enrolled disease on; then each disease's years."""
     rows = participant_shares(audited)
@@ -19,7 +22,8 @@ def table(
     if prevalence is None:
         rows = rows.assign(patient_share=np.nan, gap=np.nan, ci_low=low, ci_high=high)
     else:
-        patients = patient_shares(prevalence, rows["concept"], kinds, attrition).reindex(rows["concept"])
+        patients = patient_shares(prevalence, rows["concept"], kinds, smallest, attrition)
+        patients = patients.reindex(rows["concept"])
         theirs, their_low, their_high = patients.to_numpy(float).T
         gap = share - theirs
         # Zou and Donner's interval for a difference, from those of its two sides.
@@ -45,24 +49,24 @@ def participant_shares(audited: pd.DataFrame) -> pd.DataFrame:
 
 
 def patient_shares(
-    prevalence: pd.DataFrame, studied: pd.Series, kinds: pd.DataFrame, attrition: Attrition
+    prevalence: pd.DataFrame, studied: pd.Series, kinds: pd.DataFrame, smallest: int, attrition: Attrition
 ) -> pd.DataFrame:
     """`share`, `low` and `high` by concept. A share that came without counts is taken as exact."""
     rows = attrition.drop(SUBJECT, "with no trial", prevalence, ~prevalence["concept"].isin(studied))
     # A share and its interval would give away the counts on both sides.
     rows = rows.set_index("concept")
     sides = rows[["members"]].assign(others=rows["patients"] - rows["members"])
-    rule = f"with fewer than {FEWEST_PATIENTS_SHOWN} patients in the group, or outside it"
-    rows = attrition.drop(SUBJECT, rule, rows, _few(sides))
+    rule = f"with fewer than {smallest} patients in the group, or outside it"
+    rows = attrition.drop(SUBJECT, rule, rows, _few(sides, smallest))
     # So would the counts of a disease minus those of one of its kinds.
     nested = kinds[kinds.isin(set(rows.index)).all(axis=1)]
-    close = _few(sides.loc[nested["broader"]] - sides.loc[nested["concept"]].to_numpy())
-    rule = f"within {FEWEST_PATIENTS_SHOWN - 1} such patients of a broader disease"
+    close = _few(sides.loc[nested["broader"]] - sides.loc[nested["concept"]].to_numpy(), smallest)
+    rule = f"within {smallest - 1} such patients of a broader disease"
     rows = attrition.drop(SUBJECT, rule, rows, rows.index.isin(nested["concept"][close]))
     share, patients = rows["share"].to_numpy(float), rows["patients"].to_numpy(float)
     low, high = np.where(np.isnan(patients), share, binomial(share, patients))
     return rows[["share"]].assign(low=low, high=high)
 
 
-def _few(sides: pd.DataFrame) -> np.ndarray:
-    return ((sides > 0) & (sides < FEWEST_PATIENTS_SHOWN)).any(axis=1).to_numpy()
+def _few(sides: pd.DataFrame, smallest: int) -> np.ndarray:
+    return ((sides > 0) & (sides < smallest)).any(axis=1).to_numpy()

@@ -14,6 +14,7 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.errors import Skip
 from trialvec.settings.experiment import Experiment
 from trialvec.study.tables import PREDICTIONS
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.parts import Fit
 from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.metrics import METRIC
@@ -28,7 +29,9 @@ class Collector:
         self.skipped: list[dict] = []  # an arm of an estimator, and why it has no predictions
         self.used: list[dict] = []  # each fit whose predictions count, with its summary
 
-    def fitted(self, fits: list[Fit], examples: dict[str, pd.DataFrame]) -> Iterator[Fitted]:
+    def fitted(
+        self, fits: list[Fit], examples: dict[str, pd.DataFrame], guards: dict[str, Guard]
+    ) -> Iterator[Fitted]:
         """One estimator at a time, so that few predictions are in memory at once."""
         for group in _grouped((fit for fit in fits if fit.outcome in examples), "outcome", "estimator"):
             self._fetch(group)
@@ -41,7 +44,7 @@ class Collector:
             if arms:
                 rows = next(iter(arms.values()))[0][0]
                 test = examples[group[0].outcome].take(rows["example"]).assign(fold=rows["fold"].to_numpy())
-                yield Fitted(group[0].outcome, group[0].estimator, test, arms)
+                yield Fitted(group[0].outcome, group[0].estimator, test, arms, guards[group[0].outcome])
 
     def _fetch(self, fits: list[Fit]) -> None:
         """Many at once: on S3 most of the time goes on waiting."""

@@ -9,13 +9,14 @@ from trialvec.runtime.code import Code
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.settings.experiment import Experiment
-from trialvec_jobs.report.audit import read_audit, rows_of
+from trialvec_jobs.report.audit import Audit, read_audit, rows_of
+from trialvec_jobs.report.disclosure.counts import in_table
 from trialvec_jobs.report.page import audit as audit_page
 from trialvec_jobs.report.page import layout
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
 from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.provenance import provenance
-from trialvec_jobs.report.run import read
+from trialvec_jobs.report.run import Run, read
 
 
 def report(
@@ -25,7 +26,7 @@ def report(
         artifacts = list(pool.map(job.artifact, job.task.inputs.values()))
     made_from = provenance(experiment.seeds, code, artifacts, simulated)
     version, audit, headlines = made_from["versions"]["trialvec"], None, []
-    tables, sections = {}, list[Section]()
+    tables, sections, smallest = {}, list[Section](), experiment.smallest_count
     if parts.audit:
         tables["audit.csv"] = rows_of(job.artifact, parts).drop(columns="concept")
         if not (reason := job.artifact(parts.audit).record.skipped):
@@ -36,15 +37,14 @@ def report(
         else:
             raise UserError(f"{reason}; check group, trials.path and vocabulary.path")
     if audit and not experiment.outcomes:
-        page = layout.render(audit, headlines=[], sections=sections, version=version)
+        subject: Run | Audit = audit
         job.write_summary(**audit_page.terminal(audit))
     else:
-        run = read(job.artifact, experiment, parts, simulated)
+        subject = run = read(job.artifact, experiment, parts, simulated)
         made_from["estimator_classes"] = {
             name: sorted(set(ran)) for name, ran in run.fits.groupby("estimator")["ran"]
         }
         headlines, sections = layout.headlines(run), layout.sections(run, sections)
-        page = layout.render(run, headlines=headlines, sections=sections, version=version)
         job.write_summary(**layout.terminal(run))
         tables |= {
             "metrics.csv": run.metrics,
@@ -53,8 +53,12 @@ def report(
             "tables/reasons.csv": run.verdicts,
             "tables/calibration.csv": run.calibration,
         }
+    sections = [section.rounded(smallest) for section in sections]
+    page = layout.render(subject, headlines=headlines, sections=sections, version=version)
     files = {"report.html": page, PROVENANCE: json.dumps(made_from)}
-    _write(job, files | {name: to_csv(table) for name, table in tables.items()}, headlines, sections)
+    for name, table in tables.items():  # `n` counts only rows that may have scores
+        files[name] = to_csv(in_table(table, smallest, exact=["n"] if name == "metrics.csv" else []))
+    _write(job, files, headlines, sections)
 
 
 def _write(

@@ -7,67 +7,80 @@ import pandas as pd
 
 from trialvec.runtime.artifact import Artifact
 from trialvec.settings.experiment import Experiment
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.study.outcomes import OF_STAYS, OUTCOMES, PAIRED
+from trialvec.study.outcomes import OUTCOMES, PAIRED
 from trialvec.study.tables import ATTRITION, BINS, EXAMPLES
+from trialvec_jobs.report import people
+from trialvec_jobs.report.disclosure.counts import rounded
+from trialvec_jobs.report.disclosure.samples import guard_of
 from trialvec_jobs.report.parts import Parts
-from trialvec_jobs.report.statistics.disclosure import shown_groups
-from trialvec_jobs.report.statistics.scores import size
-from trialvec_jobs.report.statistics.verdict import RIVALS, too_few
+from trialvec_jobs.report.prospect import lacking_text, prospect, unfit
 
 COLUMNS = ["outcome", "group", "patients", "examples", "events"]
+EXACT = "These counts are exact, however small. They are for whoever holds the records: do not pass them on."
 
 
-def headcount(artifact: Callable[[str], Artifact], experiment: Experiment, parts: Parts) -> dict[str, Any]:
-    """A summary for the terminal, in the form of a report's."""
-    rows, notes = [], []
+def headcount(
+    artifact: Callable[[str], Artifact],
+    experiment: Experiment,
+    parts: Parts,
+    failure: str = "",
+    exact: bool = False,
+) -> dict[str, Any]:
+    """A summary for the terminal, in the form of a report's. `failure` is what would stop a run."""
+    if exact:
+        experiment = experiment.model_copy(update={"smallest_count": 1})
+    rows, notes, smallest = [], [], experiment.smallest_count
+    losses = _losses(artifact(parts.records)) if exact else []
     for outcome, task in parts.cohorts.items():
         if reason := artifact(task).record.skipped:
             notes.append(f"Skipped: {reason}.")
             continue
-        columns = ["cluster", "fold", "label", f"group_{experiment.attribute}"]
-        examples = artifact(task).table(EXAMPLES, columns)
+        columns = ["cluster", "fold", "validation", "label", "died", f"group_{experiment.attribute}"]
+        examples = artifact(task).table(EXAMPLES, None if outcome in PAIRED else columns)
         if outcome in PAIRED:
             read = artifact(task).table(ATTRITION).set_index("subject")["left"]
-            patients, pairs = read[f"{outcome}: patients of the group"], len(examples) // 2
+            patients = _cell(rounded(read[f"{outcome}: patients of the group"], smallest), smallest)
             events = f"{examples['label'].sum() / 2:,.0f} comorbid"
-            pairs_of = f"{pairs:,} pairs of {examples['cluster'].nunique():,} diseases"
-            rows.append([outcome, experiment.group, f"{patients:,}", pairs_of, events])
+            pairs_of = f"{len(examples) // 2:,} pairs of {examples['cluster'].nunique():,} diseases"
+            rows.append([outcome, experiment.group, patients, pairs_of, events])
         else:
             rows += counts(outcome, examples, experiment)
-        notes.append(f"{outcome}: {prospect(outcome, examples, experiment)}.")
+        hindrance = failure or unfit(outcome, examples, experiment, parts)
+        hindrance = hindrance or lacking_text(artifact, experiment, parts, outcome, examples)
+        notes.append(f"{outcome}: {prospect(outcome, examples, experiment, hindrance)}.")
+        losses += _losses(artifact(task)) if exact else []
     for group, task in parts.weighted.items():
         corpus, known = artifact(task).summary(), artifact(task).table(BINS)["documents"].sum()
         notes.append(
             f"Corpus: {known:,} documents have a known enrolment for {group}. The policy keeps "
             f"{corpus['documents']:,}, and repeats them to {corpus['tokens']:,} tokens."
         )
+    caveat = f"Counts of patients are rounded to multiples of {smallest}; `trialvec count` gives exact ones."
+    notes += [*losses, caveat if smallest > 1 else EXACT]
     return {"title": f"{experiment.name}, before training", "columns": COLUMNS, "rows": rows, "notes": notes}
 
 
 def counts(outcome: str, examples: pd.DataFrame, experiment: Experiment) -> list[list[str]]:
-    shown, rows = shown_groups(examples, experiment.group), []
+    """The report's own rows, so that the two together tell no more than one."""
+    guard, rows = guard_of(outcome, examples, experiment), []
+    found = {row["group"]: row for row in people.groups(outcome, examples, experiment, guard)}
     for group in (experiment.group, experiment.reference, "all"):
-        if group in shown:
-            found = examples.take(shown[group])
-            events = f"{found['label'].sum():,.0f}" if OUTCOMES[outcome].kind != "regression" else ""
-            rows.append([outcome, group, f"{found['cluster'].nunique():,}", f"{len(found):,}", events])
-        else:  # any but the target may be hidden for another group's sake
-            few = f"< {FEWEST_PATIENTS_SHOWN}" if group == experiment.group else "hidden"
-            rows.append([outcome, group, few, "", ""])
+        row, events = found[group], ""
+        if OUTCOMES[outcome].kind != "regression":
+            events = f"{row['events']:,}" if row["events"] or guard.smallest == 1 else "hidden"
+        size = f"{row['examples']:,}" if row["examples"] or guard.smallest == 1 else "hidden"
+        rows.append([outcome, group, _cell(row["patients"], guard.smallest), size, events])
     return rows
 
 
-def prospect(outcome: str, examples: pd.DataFrame, experiment: Experiment) -> str:
-    """By the verdict's own counts: every patient is a test patient once, unless some are held out."""
-    if experiment.protocol != "strict":
-        return "the published protocol gives no verdict"
-    if experiment.cohort.held_out and outcome in OF_STAYS:
-        examples = examples[examples["fold"] == 0]
-    target = examples[examples[f"group_{experiment.attribute}"] == experiment.group]
-    patients, rarer, unit = size(target, outcome)
-    lacks = [too_few(patients, rarer, experiment.seeds.embedding, unit)]
-    lacks += [f"no arm {arm}" for arm in ("weighted", *RIVALS) if arm not in experiment.arms]
-    if any(lacks):
-        return f"the verdict will be inconclusive: {'; '.join(filter(None, lacks))}"
-    return "enough for a verdict, though a small effect may need many more patients to be seen"
+def _cell(count: int, smallest: int) -> str:
+    return f"{count:,}" if count or smallest == 1 else f"< {smallest}"
+
+
+def _losses(stage: Artifact) -> list[str]:
+    """The exact attrition, which the report has only in rounded form."""
+    lines = []
+    for subject, rows in stage.table(ATTRITION).groupby("subject", sort=False):
+        if lost := [f"{row.removed:,} {row.rule}" for row in rows.itertuples() if row.removed]:
+            lines.append(f"Left out of {subject} ({rows['left'].iloc[0]:,} read): {'; '.join(lost)}.")
+    return lines

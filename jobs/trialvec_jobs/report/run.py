@@ -1,4 +1,4 @@
-"""All that a report says, read from the run's artifacts and analysed. No patient-level row leaves here."""
+"""All that a report says, read from the run's artifacts and analysed. No patient's row leaves here."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,8 +10,11 @@ from trialvec.runtime.errors import UserError
 from trialvec.settings.experiment import Experiment
 from trialvec.study.outcomes import OF_STAYS
 from trialvec.study.tables import ATTRITION, BINS, EXAMPLES, UNKNOWN_LABELS
-from trialvec_jobs.report import models, people
+from trialvec_jobs.report import facts, models, people
 from trialvec_jobs.report.collect import Collector
+from trialvec_jobs.report.disclosure.attrition import nested
+from trialvec_jobs.report.disclosure.counts import rounded
+from trialvec_jobs.report.disclosure.samples import guard_of
 from trialvec_jobs.report.diseases import with_names
 from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.statistics import breakdowns
@@ -61,10 +64,12 @@ def read(
     examples = {
         outcome: cohorts[outcome].table(EXAMPLES, columns) for outcome in cohorts if outcome not in lost
     }
+    smallest, made_up = experiment.smallest_count, bool(experiment.simulate) and "records" in simulated
+    guards = {outcome: guard_of(outcome, found, experiment, made_up) for outcome, found in examples.items()}
 
     collector, analysis = Collector(artifact, experiment), Analysis(experiment)
     levels, diseases = [], {}
-    for fitted in collector.fitted(parts.fits, examples):
+    for fitted in collector.fitted(parts.fits, examples, guards):
         analysis.add(fitted)
         if fitted.estimator != experiment.primary[fitted.outcome].estimator:
             continue
@@ -75,7 +80,7 @@ def read(
                 scored = breakdowns.by_disease(fitted, experiment, embedding)
                 diseases[fitted.outcome, embedding] = with_names(artifact, parts, scored)
     metrics, unscored = analysis.table("metrics"), collector.skipped + analysis.skipped
-    if metrics.empty:
+    if not collector.used:
         first = "{estimator} for {outcome}: {reason}".format_map(unscored[0])
         raise UserError(f"the records are too few for every estimator, such as {first}")
     unjudged = lost | {
@@ -90,11 +95,27 @@ def read(
     stages |= {outcome: cohorts[outcome] for outcome in examples}
     concepts = {name: artifact(task) for name in ("concepts", "codes") if (task := getattr(parts, name))}
     stays = {outcome: found for outcome, found in examples.items() if outcome in OF_STAYS}
+    groups = [
+        row
+        for outcome in stays
+        for row in people.groups(outcome, stays[outcome], experiment, guards[outcome])
+    ]
+    sides = [
+        row
+        for outcome in stays
+        for row in people.sides(outcome, stays[outcome], experiment.group, guards[outcome])
+    ]
+    totals = {row["outcome"]: row["examples"] for row in groups if row["group"] == "all"}
+    # Under `published`, each outcome is tested on a random part of its own, and those do not compare.
+    if stays and not made_up and (experiment.protocol == "strict" or experiment.cohort.held_out):
+        alike = nested(pd.concat(cohorts[outcome].table(ATTRITION) for outcome in stays), smallest)
+        rows = metrics["outcome"].isin(alike)
+        metrics["n"] = metrics["n"].mask(rows, metrics["n"].map(lambda n: rounded(n, smallest)))
     skipped = [{"outcome": outcome, "reason": reason} for outcome, reason in lost.items()] + unscored
     return Run(
         experiment=experiment,
         simulated=simulated,
-        facts={name: stage.summary() for name, stage in (stages | concepts).items()},
+        facts=facts.summaries(stages | concepts, experiment, totals),
         metrics=metrics,
         comparisons=analysis.table("comparisons"),
         verdicts=analysis.verdicts(unjudged),
@@ -105,16 +126,10 @@ def read(
         skipped=pd.DataFrame(skipped, columns=["outcome", "estimator", "embedding", "arm", "reason"]),
         fits=pd.DataFrame(collector.used),
         models=pd.DataFrame([row for model in parts.models if (row := models.training(artifact, model))]),
-        groups=pd.DataFrame(
-            [row for outcome in stays for row in people.groups(outcome, stays[outcome], experiment.group)],
-            columns=["outcome", "group", "patients", "examples", "mean", "sd", "died"],
-        ),
-        sides=pd.DataFrame(
-            [row for outcome in stays for row in people.sides(outcome, stays[outcome])],
-            columns=["outcome", "side", "label", "examples"],
-        ),
+        groups=pd.DataFrame(groups),
+        sides=pd.DataFrame(sides, columns=["outcome", "side", "label", "examples"]),
         bins={group: artifact(task).table(BINS) for group, task in parts.weighted.items()},
-        attrition=pd.concat(stage.table(ATTRITION) for stage in stages.values()),
+        attrition=facts.attrition(stages, smallest, totals),
         unknown_labels=stages["trials"].table(UNKNOWN_LABELS),
         moved=models.moved(artifact, experiment, parts.models),
     )

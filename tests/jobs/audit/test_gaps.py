@@ -21,7 +21,7 @@ def audit(trials, prevalence=None, kinds=()):
         prevalence = pd.DataFrame(prevalence, columns=list(PREVALENCE.columns))
         prevalence = prevalence.astype({"members": float, "patients": float})
     kinds = pd.DataFrame(kinds, columns=["concept", "broader"])
-    return table(audited, prevalence, kinds, Attrition()).set_index(["concept", "year"])
+    return table(audited, prevalence, kinds, 11, Attrition()).set_index(["concept", "year"])
 
 
 def test_one_trial_has_no_interval_however_large():

@@ -4,6 +4,7 @@ import pytest
 
 from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report import neighbours
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.analysis import Analysis, Fitted
 
 TEST = pd.DataFrame({"cluster": range(400), "label": 0.0, "group_race": ["black", "white"] * 200})
@@ -22,7 +23,7 @@ def fitted(estimator, errors, seeds=3, refits=1, noise=0.01):
         ]
         for arm, pair in errors.items()
     }
-    return Fitted("los", estimator, TEST, arms)
+    return Fitted("los", estimator, TEST, arms, Guard())
 
 
 def errors(weighted):
@@ -92,7 +93,15 @@ def test_an_estimator_with_too_few_test_patients_is_skipped_with_that_reason():
         fitted("ElasticNet", errors((1, 1)))._replace(test=TEST.assign(cluster=TEST["cluster"] % 10))
     )
     assert analysis.table("metrics").empty
-    assert [skip["reason"] for skip in analysis.skipped] == ["it has fewer than 11 test patients"]
+    assert [skip["reason"] for skip in analysis.skipped] == [
+        "it has fewer than 11 test patients, so its scores are not shown"
+    ]
+
+
+def test_a_verdict_stands_where_the_threshold_hides_its_groups_scores():
+    analysis = analysed(fitted("LGBMRegressor", errors((2.5, 2)))._replace(guard=Guard(300)))
+    assert set(analysis.table("metrics")["group"]) == {"all"}
+    assert analysis.verdicts({})["verdict"].tolist() == ["helps"]
 
 
 def test_a_word_that_moves_between_arms_is_found_and_one_that_moves_between_seeds_is_not():

@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from trialvec.settings.experiment import Experiment
+from trialvec_jobs.report.disclosure.samples import Guard, shown_bands
 from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.breakdowns import by_disease, delong, levels
-from trialvec_jobs.report.statistics.disclosure import shown_bands
 from trialvec_jobs.report.statistics.scores import samples, score
 
 EXPERIMENT = Experiment(name="test", group="female", embeddings=["word2vec"])
@@ -56,7 +56,7 @@ def test_the_error_of_pairs_is_that_of_drawing_new_diseases(folds):
         test, scores = pairs_of(50, rng)
         within = test["cluster"] % folds == test["partner"] % folds
         test, scores = test.assign(fold=test["cluster"] % folds)[within], scores[within]
-        ((group, sample),) = samples(test, "female").items()
+        ((group, sample),) = samples(test, "female", Guard()).items()
         found = score([[predicted(scores)]], sample, "auroc")
         areas.append(found.values[0])
         errors.append(np.square(found.influence).sum())
@@ -73,9 +73,9 @@ def test_folds_of_pairs_and_diseases_to_come_are_ranked_apart(column):
     test = pd.DataFrame({"cluster": np.arange(300), "label": labels, column: stratum, "group_sex": "female"})
     test = test.assign(partner=0) if column == "fold" else test
     expected = np.mean([roc_auc_score(labels[stratum == at], scores[stratum == at]) for at in (0, 1)])
-    assert score([[predicted(scores)]], samples(test, "female")["female"], "auroc").values == pytest.approx(
-        [expected]
-    )
+    assert score(
+        [[predicted(scores)]], samples(test, "female", Guard())["female"], "auroc"
+    ).values == pytest.approx([expected])
 
 
 def test_a_diseases_pairs_count_once_however_many_deals_tested_them():
@@ -86,7 +86,9 @@ def test_a_diseases_pairs_count_once_however_many_deals_tested_them():
         ("word2vec", "weighted"): [[predicted(scores[again])]],
         ("word2vec", "neutral"): [[predicted(other[again])]],
     }
-    row = by_disease(Fitted("comorbidity", "Net", test.take(again), arms), EXPERIMENT, "word2vec").iloc[0]
+    row = by_disease(
+        Fitted("comorbidity", "Net", test.take(again), arms, Guard()), EXPERIMENT, "word2vec"
+    ).iloc[0]
     own = (test["cluster"] == row["text"]).to_numpy()
     labels = test["label"].to_numpy()[own]
     assert (row["text"], row["examples"], row["events"]) == (0, 29, labels.sum())
@@ -99,7 +101,9 @@ def test_with_one_seed_a_levels_interval_is_students_over_patients():
     bands = np.repeat(["40-49", "50-59"], 30)
     test = pd.DataFrame({"cluster": np.arange(60), "label": 0.0, "group_sex": "female", "band_age": bands})
     errors = rng.exponential(size=60)
-    found = levels(Fitted("los", "Net", test, {("word2vec", "neutral"): [[predicted(errors)]]}), EXPERIMENT)
+    found = levels(
+        Fitted("los", "Net", test, {("word2vec", "neutral"): [[predicted(errors)]]}, Guard()), EXPERIMENT
+    )
     assert [(row["group"], row["age"]) for row in found] == [
         ("all", "all"),
         ("female", "all"),
@@ -122,4 +126,6 @@ def test_no_few_patients_can_be_found_by_subtracting_the_bands(sizes, shown):
     examples = pd.DataFrame({"band_age": np.repeat(list(sizes), list(sizes.values()))}).reset_index(
         names="cluster"
     )
-    assert list(shown_bands(examples, np.arange(len(examples)))) == list(shown)
+    assert list(shown_bands(examples.assign(group_sex="female"), "group_sex", "female", Guard())) == list(
+        shown
+    )

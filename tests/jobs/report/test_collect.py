@@ -4,6 +4,7 @@ import pandas as pd
 
 from trialvec.settings.experiment import Experiment
 from trialvec_jobs.report.collect import Collector
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.parts import Fit
 
 EXAMPLES = {"los": pd.DataFrame({"label": [5.0, 5.0, 5.0]})}
@@ -24,7 +25,7 @@ def collected(*fits):
             Fit(**where, embedding_seed=0, estimator_seed=0, fold=fold, candidate={"d": depth}, task=task)
         )
     collector = Collector(artifacts.get, Experiment(name="test"))
-    return list(collector.fitted(planned, EXAMPLES)), collector
+    return list(collector.fitted(planned, EXAMPLES, {"los": Guard()})), collector
 
 
 def test_a_sweep_chooses_fold_by_fold_on_validation_patients_and_never_on_test_patients():

@@ -1,8 +1,20 @@
+import ast
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from trialvec_jobs.report.statistics.disclosure import shown_groups
+import trialvec_jobs
+from trialvec.study import split
+from trialvec.study.attrition import Attrition
+from trialvec_jobs.report.disclosure import counts
+from trialvec_jobs.report.disclosure.attrition import nested, rounded_attrition
+from trialvec_jobs.report.disclosure.samples import Guard, shown_groups
+from trialvec_jobs.report.page.blocks import Section, Sheet
+from trialvec_jobs.report.statistics.scores import calibration, sample_of
 
 
 @pytest.mark.parametrize(
@@ -24,4 +36,119 @@ def test_no_figure_rests_on_ten_patients_or_fewer_even_by_subtraction(patients, 
     examples = pd.DataFrame(
         {"cluster": np.arange(len(groups)).repeat(3), "group_race": groups.repeat(3).array}
     )
-    assert {group: len(rows) / 3 for group, rows in shown_groups(examples, "black").items()} == shown
+    assert {group: len(rows) / 3 for group, rows in shown_groups(examples, "black", Guard()).items()} == shown
+
+
+@given(st.lists(st.tuples(st.integers(0, 14), st.integers(0, 14)), min_size=4, max_size=4), st.integers(0, 1))
+def test_no_scored_rows_have_a_few_events_nor_do_those_between_them(labels, large):
+    """The first group has one label so often that the others may be negligible."""
+    labels = [(labels[0][0] + 3000 * large, labels[0][1]), *labels[1:]]
+    rows = [
+        (group, label)
+        for group, sizes in zip(["white", "black", "asian", None], labels, strict=True)
+        for label, size in enumerate(sizes)
+        for _ in range(size)
+    ]
+    examples = pd.DataFrame(rows, columns=["group_race", "label"]).reset_index(names="cluster")
+    shown = shown_groups(examples, "black", Guard(11, examples))
+    sets = [set(rows) for rows in shown.values()]
+    if "all" in shown:
+        sets.append(sets[0].difference(*sets[1:]))
+    for rows in sets:
+        assert examples["label"][list(rows)].value_counts().min() >= 11 or not rows
+
+
+@given(st.lists(st.integers(0, 60), max_size=6), st.integers(1, 25))
+def test_counts_and_totals_are_multiples_near_the_truth(cells, smallest):
+    for cell in cells:
+        shown = counts.rounded(cell, smallest)
+        assert shown % smallest == 0
+        assert shown == 0 if cell < smallest else abs(shown - cell) <= smallest / 2
+    assert counts.total(cells, smallest) % smallest == 0
+    assert abs(counts.total(cells, smallest) - sum(cells)) < smallest * (1 + len(cells) / 2)
+
+
+def test_a_new_table_or_summary_that_forgets_the_rule_is_rounded_all_the_same():
+    frame = pd.DataFrame({"transplants": [3, 40], "trials": [3, 40], "score": [1.0, 0.5]})
+    (sheet,) = Section("New", [Sheet("new", "New", frame)]).rounded(11).blocks
+    assert sheet.frame.to_csv(index=False).split() == ["transplants,trials,score", ",3,1.0", "44,40,0.5"]
+    assert "multiples of 11" in sheet.note
+    summary = {"new": [{"transplants": 40, "codes": 40}], "true_dates": True}
+    assert counts.in_summary(summary, 11) == {"new": [{"transplants": 44, "codes": 40}], "true_dates": True}
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("3 stays were open, of 1,200.", "Fewer than 11 stays were open, of about 1,199."),
+        (
+            "Dates read as missing: 7 (from 2 patients).",
+            "Dates read as missing: fewer than 11 (from fewer than 11 patients).",
+        ),
+        ("10 to 19 counts as under 18, within 30 days.", None),
+        ("ICD-9 codes of MIMIC-IV 2.2, dated 1900-01-01 or before 1901, are 5%.", None),
+    ],
+)
+def test_the_counts_in_a_readers_note_are_changed_and_its_other_numbers_are_not(note, shown):
+    assert counts.in_text(note, 11) == (shown or note)
+
+
+def attrition(**subjects):
+    found = Attrition()
+    for subject, rules in subjects.items():
+        found.start(subject, 500)
+        for rule, count in rules.items():
+            found.remove(subject, rule, count)
+    return found.table()
+
+
+def test_attrition_names_no_small_rule_and_adds_up():
+    table = attrition(stays={"died": 3, "late": 40, "young": 9}, drugs={"unnamed": 2})
+    assert rounded_attrition(table, 11, {"stays": 440}).values.tolist() == [
+        ["stays", "read", 0, 495],
+        ["stays", "late", 44, 451],
+        ["stays", "other rules, each under 11", 11, 440],
+        ["drugs", "read", 0, 495],
+    ]
+
+
+@pytest.mark.parametrize(("short", "found"), [(10, {"los", "readmission"}), (11, set())])
+def test_outcomes_are_nested_if_one_has_nearly_all_of_the_others_stays(short, found):
+    table = attrition(los={"young": 50, "short": short}, readmission={"young": 50, "died": 90})
+    assert nested(table, 11) == found
+
+
+def test_a_band_of_calibration_with_a_few_events_joins_its_neighbour():
+    """Five bands of 44 rows, with 2, 10, 15, 20 and 40 events."""
+    labels = np.concatenate([np.arange(44) < events for events in (2, 10, 15, 20, 40)]).astype(float)
+    test = pd.DataFrame({"cluster": range(220), "label": labels})
+    runs = [[pd.DataFrame({"probability": np.linspace(0, 1, 220)})]]
+    points = calibration(runs, sample_of(test, np.arange(220)), 11)
+    assert [(point["examples"], point["observed"]) for point in points] == [
+        (88, 12 / 88),
+        (44, 15 / 44),
+        (88, 60 / 88),
+    ]
+
+
+def test_no_stage_that_reads_patients_puts_a_count_in_the_reason_of_a_skip():
+    """A reason reaches the logs as it is. Add to `harmless` only what counts nothing of patients."""
+    harmless = {
+        "rules.outcome",
+        "reason",
+        "neighbours",
+        "len(diseases)",
+        "rarer",
+        "rules.attrition.main_loss(rules.outcome)",
+    }
+    jobs = Path(trialvec_jobs.__file__).parent
+    files = [path for job in ("records", "cohort", "fit", "sequence") for path in (jobs / job).rglob("*.py")]
+    filled_in = {
+        ast.unparse(part.value)
+        for path in [*files, Path(split.__file__)]
+        for call in ast.walk(ast.parse(path.read_text()))
+        if isinstance(call, ast.Call) and ast.unparse(call.func) in ("Skip", "log.info", "log.warning")
+        for part in ast.walk(call)
+        if isinstance(part, ast.FormattedValue)
+    }
+    assert {name for name in filled_in if not name.isupper()} - harmless == set()

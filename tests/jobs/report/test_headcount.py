@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from trialvec.settings.experiment import Experiment
-from trialvec_jobs.report.headcount import counts, prospect
+from trialvec_jobs.report.headcount import counts
+from trialvec_jobs.report.prospect import prospect
 
 EXPERIMENT = Experiment(name="study", group="hispanic")
 
@@ -11,16 +12,16 @@ def examples(patients, events):
     """Every patient has two stays, and 100 more patients are not Hispanic."""
     rows = pd.DataFrame({"cluster": [*range(patients + 100)] * 2}).sort_values("cluster", ignore_index=True)
     groups = (rows["cluster"] < patients).map({True: "hispanic", False: "not_hispanic"})
-    return rows.assign(label=(rows.index < events).astype(float), group_ethnicity=groups)
+    return rows.assign(label=(rows.index < events).astype(float), group_ethnicity=groups, died=None)
 
 
-def test_a_group_of_ten_is_neither_counted_nor_found_by_subtraction():
+def test_a_runs_headcount_is_rounded_and_a_group_of_ten_is_in_no_total():
     assert counts("readmission", examples(10, 3), EXPERIMENT) == [
-        ["readmission", "hispanic", "< 11", "", ""],
-        ["readmission", "not_hispanic", "hidden", "", ""],
-        ["readmission", "all", "110", "220", "3"],
+        ["readmission", "hispanic", "< 11", "hidden", "hidden"],
+        ["readmission", "not_hispanic", "99", "198", "hidden"],
+        ["readmission", "all", "99", "198", "hidden"],
     ]
-    assert counts("readmission", examples(11, 3), EXPERIMENT)[0][2:] == ["11", "22", "3"]
+    assert counts("readmission", examples(30, 20), EXPERIMENT)[0][2:] == ["33", "55", "22"]
 
 
 @pytest.mark.parametrize(

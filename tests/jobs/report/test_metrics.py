@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.difference import difference
 from trialvec_jobs.report.statistics.metrics import METRIC
-from trialvec_jobs.report.statistics.scores import calibration, samples, score
+from trialvec_jobs.report.statistics.scores import calibration, sample_of, samples, score
 
 REFERENCE = {
     "mae": metrics.mean_absolute_error,
@@ -35,7 +36,9 @@ def predictions(test, seed):
 def test_values_equal_scikit_learns_ties_included(test, metric):
     found = predictions(test, 1)
     expected = REFERENCE[metric](test["label"], found[METRIC[metric].column])
-    assert score([[found]], samples(test, "black")["all"], metric).runs.item() == pytest.approx(expected)
+    assert score([[found]], samples(test, "black", Guard())["all"], metric).runs.item() == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("metric", METRIC)
@@ -49,7 +52,7 @@ def test_the_error_from_patients_is_that_of_resampling_them_whole(test, metric):
             for arm in (one, other)
         )
         resampled.append(ours - theirs)
-    sample = samples(test, "black")["all"]
+    sample = samples(test, "black", Guard())["all"]
     found = difference(*(score([[arm], [arm]], sample, metric) for arm in (one, other)))
     assert found.error == pytest.approx(np.std(resampled), rel=0.08)
 
@@ -61,7 +64,7 @@ def test_auroc_is_undefined_with_one_class():
 def test_calibration_is_by_bands_of_predicted_risk():
     test = pd.DataFrame({"cluster": range(100), "label": [1.0] * 10 + [0.0] * 50 + [1.0] * 40})
     risks = pd.DataFrame({"probability": [0.1] * 50 + [0.7] * 50})
-    assert calibration([[risks]], test) == [
+    assert calibration([[risks]], sample_of(test, np.arange(100)), 10) == [
         pytest.approx({"predicted": 0.1, "observed": 0.2, "examples": 50}),
         pytest.approx({"predicted": 0.7, "observed": 0.8, "examples": 50}),
     ]

@@ -9,6 +9,7 @@ from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
 from trialvec.settings.experiment import Experiment
 from trialvec_workflows.commands import terminal
+from trialvec_workflows.commands.foresight import failure
 
 
 def needed(plan: Plan, todo: list[Task]) -> list[Task]:
@@ -22,7 +23,8 @@ def needed(plan: Plan, todo: list[Task]) -> list[Task]:
     return [task for task in todo if task.id in wanted]
 
 
-def show(plan: Plan, store: Store) -> None:
+def show(plan: Plan, store: Store, exact: bool = False) -> None:
+    """`exact` is for `count`, which also looks for what would stop a run. A run finds that out itself."""
     from trialvec_jobs.report.headcount import headcount  # pandas is slow to import
     from trialvec_jobs.report.parts import Parts
 
@@ -30,7 +32,8 @@ def show(plan: Plan, store: Store) -> None:
         artifact = partial(Artifact, store, scratch=Path(scratch))
         for report in studies(plan):
             experiment, parts = Experiment(**report.settings["experiment"]), Parts(**report.settings["parts"])
-            terminal.show_summary(headcount(artifact, experiment, parts))
+            foreseen = failure(plan, report, Path(scratch)) if exact else ""
+            terminal.show_summary(headcount(artifact, experiment, parts, foreseen, exact))
 
 
 def shown_when_known(

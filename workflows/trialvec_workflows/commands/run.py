@@ -59,7 +59,10 @@ def run(
 
 
 def count(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE, workers: Workers = None) -> None:
-    """Show the target group's patients, events and documents. Trains nothing; a later run reuses the work."""
+    """Show the target group's patients, events and documents. Trains nothing; a later run reuses the work.
+
+    The counts are exact, however small, and are for whoever holds the records.
+    """
     from trialvec_workflows.commands import headcount, terminal
     from trialvec_workflows.local import runner
     from trialvec_workflows.store import runs
@@ -76,7 +79,7 @@ def count(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE, worker
         if todo := runs.start(store, name, part):
             with terminal.progress(todo) as advance:
                 runner.run(part, store, todo, workers, advance)
-    headcount.show(planned, store)
+    headcount.show(planned, store, exact=True)
 
 
 def plan(exp: Exp, sets: Sets = None, store_at: StoreAt = DEFAULT_STORE) -> None:

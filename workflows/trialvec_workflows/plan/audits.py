@@ -21,7 +21,8 @@ def add(tasks: Inputs, earlier: list[Earlier]) -> tuple[dict[str, Any], dict[str
         records = {"records": tasks.records, "codes": tasks.texts, "concepts": tasks.documents}
         parts["prevalence"] = graph.add("prevalence", "", records, settings)
     inputs = {"enrolment": tasks.trials, "documents": tasks.documents} | parts
-    audit = graph.add("audit", "", inputs, settings, weight=5)
+    shown = {"smallest_count": tasks.experiment.smallest_count}
+    audit = graph.add("audit", "", inputs, settings | shown, weight=5)
     other = next((run._asdict() for run in earlier if run.audit != audit), None)
     notes = {"unchanged_since": earlier[0].run} if earlier and earlier[0].audit == audit else {}
     return parts | {"audit": audit, "earlier": other}, notes

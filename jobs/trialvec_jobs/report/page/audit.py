@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, parts_of
+from trialvec.study.groups import parts_of
 from trialvec_jobs.report.audit import Audit, Changes, overall, ranked
 from trialvec_jobs.report.page import audit_figures, checks
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
@@ -173,10 +173,11 @@ def _methods(audit: Audit) -> list[str]:
         )
     elif audit.compared:
         patients.append("The shares of patients are those of the prevalence table.")
-    if audit.compared:
+    if audit.compared and (few := audit.experiment.smallest_count - 1):
         patients.append(
-            f"Where counts are known, a disease has no share of patients if 1 to {FEWEST_PATIENTS_SHOWN - 1} "
-            "of them are in the group, or outside it, or if a broader disease has only so many more. Every "
-            "year is compared with the one share of patients."
+            f"Where counts are known, a disease has no share of patients if 1 to {few} of them are in the "
+            "group, or outside it, or if a broader disease has only so many more."
         )
+    if audit.compared:
+        patients.append("Every year is compared with the one share of patients.")
     return [" ".join(filter(None, sentences)) for sentences in (trials, patients) if sentences]

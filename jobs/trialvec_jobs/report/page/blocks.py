@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from trialvec_jobs.report.disclosure import counts
+
 
 class Sheet(NamedTuple):
     name: str
@@ -12,6 +14,13 @@ class Sheet(NamedTuple):
     note: str = ""
     percent: tuple[str, ...] = ()  # the columns that the page shows as percentages
     most_rows: int = 120  # on the page; the CSV file has all
+    exact: tuple[str, ...] = ()  # columns of whole numbers that are not to be rounded as counts of patients
+
+    def rounded(self, smallest: int) -> "Sheet":
+        if not counts.count_columns(self.frame, self.exact):
+            return self
+        note = f"{self.note} {counts.note(smallest)}".strip()
+        return self._replace(frame=counts.in_table(self.frame, smallest, self.exact), note=note)
 
 
 class Figure(NamedTuple):
@@ -23,6 +32,10 @@ class Figure(NamedTuple):
 class Section(NamedTuple):
     title: str
     blocks: list[str | Sheet | Figure]  # a `str` is a paragraph
+
+    def rounded(self, smallest: int) -> "Section":
+        blocks = [block.rounded(smallest) if isinstance(block, Sheet) else block for block in self.blocks]
+        return self._replace(blocks=blocks)
 
 
 def cell(value: object, percent: bool = False) -> str:

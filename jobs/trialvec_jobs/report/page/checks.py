@@ -3,28 +3,24 @@
 import pandas as pd
 
 from trialvec.study.estimators import NETWORKS
-from trialvec.study.groups import ATTRIBUTE_OF, FEWEST_PATIENTS_SHOWN, parts_of
-from trialvec.study.outcomes import OUTCOMES
+from trialvec.study.groups import ATTRIBUTE_OF, parts_of
+from trialvec_jobs.report.disclosure import counts, samples
 from trialvec_jobs.report.neighbours import NEIGHBOURS
 from trialvec_jobs.report.page.blocks import Sheet
 from trialvec_jobs.report.page.sentences import named
 from trialvec_jobs.report.run import Run
-from trialvec_jobs.report.statistics.disclosure import RULE
 
 
 def people(run: Run) -> Sheet:
-    groups = run.groups.reset_index(drop=True)
-    days = groups["outcome"].map(lambda outcome: OUTCOMES[outcome].kind) == "regression"
-    table = groups[["outcome", "group", "patients", "examples"]].astype(
-        {"patients": "Int64", "examples": "Int64"}
-    )
-    table["mean_days"], table["SD_days"] = groups["mean"].where(days), groups["sd"].where(days)
-    table["with_event"], table["died"] = groups["mean"].mask(days), groups["died"]
-    note = RULE
-    if table["died"].notna().any():
+    table, note = run.groups, samples.note(run.experiment.smallest_count)
+    if "events" in table:
+        table = table.assign(with_event=list(map(counts.share, table["events"], table["examples"])))
+    if "died" in table:
         note += " “Died” means during the stay or within 30 days of its end, as far as the records tell."
-    caption = "Examples and outcomes by group"
-    return Sheet("groups", caption, table.dropna(axis=1, how="all"), note, ("with_event", "died"))
+    table = table.filter(
+        ["outcome", "group", "patients", "examples", "mean_days", "SD_days", "with_event", "died"]
+    )
+    return Sheet("groups", "Examples and outcomes by group", table, note, ("with_event", "died"))
 
 
 def deaths(run: Run) -> Sheet:
@@ -32,11 +28,11 @@ def deaths(run: Run) -> Sheet:
         run.facts["records"]["deaths"], columns=["group", "patients", "admissions", "deaths"]
     )
     table = table[table["group"].map(ATTRIBUTE_OF).isin(parts_of(run.experiment.attribute))]
-    table = table[table["patients"] >= FEWEST_PATIENTS_SHOWN]
+    table = table[table["patients"] > 0]
     if run.groups.empty:  # no outcome is of stays
         table = table.head(0)
     note = "The dead cannot be readmitted, so a group with more deaths may show fewer readmissions."
-    table = table.assign(share=table["deaths"] / table["admissions"])
+    table = table.assign(share=list(map(counts.share, table["deaths"], table["admissions"])))
     return Sheet("deaths", "Deaths in hospital by group, over all admissions", table, note, ("share",))
 
 
@@ -52,7 +48,7 @@ def gaps(run: Run) -> Sheet:
 
 def skipped(run: Run) -> Sheet:
     """One row for all the arms that one reason cost."""
-    rows = run.skipped.fillna({"estimator": "all", "arm": "all"})
+    rows = run.skipped.astype("str").fillna({"estimator": "all", "arm": "all"})
     table = rows.groupby(["outcome", "estimator", "reason"], sort=False)["arm"].agg(
         lambda arms: ", ".join(arms.unique())
     )
@@ -79,11 +75,11 @@ def sweeps(run: Run) -> Sheet:
 
 
 def training(run: Run) -> Sheet:
-    counts = ["documents", "tokens", "words"]
-    wanted = [name for name in (*counts, "held_out_loss_before", "held_out_loss") if name in run.models]
+    sizes = ["documents", "tokens", "words"]
+    wanted = [name for name in (*sizes, "held_out_loss_before", "held_out_loss") if name in run.models]
     keys = ["embedding", "arm", "part"] if len(run.bins) > 1 else ["embedding", "arm"]
     table = run.models.groupby(keys, sort=False)[wanted].mean().reset_index() if wanted else run.models
-    for name in set(counts) & set(wanted):
+    for name in set(sizes) & set(wanted):
         table[name] = table[name].round().astype("Int64")
     note = "Means over seeds. Tokens are those of one pass over the arm's corpus, repeats included."
     return Sheet("training", "The corpus of each arm", table, note)
@@ -121,15 +117,20 @@ def moved(run: Run) -> list[Sheet]:
     ]
 
 
-def attrition(rows: pd.DataFrame, of: str = "") -> Sheet:
-    table = rows[(rows["rule"] == "read") | (rows["removed"] > 0)]
-    return Sheet(
-        f"{of}-attrition" if of else "attrition",
-        f"From raw rows to the {of or 'examples'}",
-        table,
+def attrition(rows: pd.DataFrame, of: str = "", smallest: int = 1) -> Sheet:
+    """`smallest` is what its counts from the records have been rounded to."""
+    table, note = (
+        rows[(rows["rule"] == "read") | (rows["removed"] > 0)],
         "Rules that removed nothing are not listed.",
-        most_rows=300,
     )
+    if smallest > 1:
+        note += (
+            f" Counts from the records are rounded to multiples of {smallest}, and a rule that removed under "
+            f"{smallest} of those is not listed either. Each subject is added up from its last row, so its "
+            "first may differ from another's. “trialvec count” gives the exact numbers."
+        )
+    name, caption = f"{of}-attrition" if of else "attrition", f"From raw rows to the {of or 'examples'}"
+    return Sheet(name, caption, table, note, most_rows=300, exact=("removed", "left"))
 
 
 def unknown_labels(run: Run) -> Sheet:

@@ -31,9 +31,8 @@ def routes(run: Run) -> Sheet:
     table = pd.DataFrame(
         run.facts.get("codes", {}).get("routes", []), columns=["route", "codes", "diagnoses"]
     )
-    table = table.assign(share=table["diagnoses"] / table["diagnoses"].sum()).rename(
-        columns={"route": "embedded_as"}
-    )
+    table["share"] = table["diagnoses"].where(table["diagnoses"] > 0) / table["diagnoses"].sum()
+    table = table.rename(columns={"route": "embedded_as"})
     note = (
         "Only a concept that some document mentions counts. An arm that leaves out all such documents has "
         "no vector for it."
@@ -95,7 +94,8 @@ def _by_disease(run: Run, outcome: str, embedding: str, diseases: pd.DataFrame) 
     )
     caption = f"{_number(outcome, 'Table 2')}{OUTCOMES[outcome].title}, {embedding}, by disease"
     shares = ("participant_share", "patient_share")
-    return Sheet(f"{outcome}-{embedding}-by-disease", caption, diseases, note, shares, most_rows=30)
+    pairs = ("examples", "events") if outcome in PAIRED else ()
+    return Sheet(f"{outcome}-{embedding}-by-disease", caption, diseases, note, shares, 30, exact=pairs)
 
 
 def _by_bias(run: Run, outcome: str, embedding: str, diseases: pd.DataFrame) -> list[Figure | str]:

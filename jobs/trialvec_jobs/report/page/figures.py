@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, parts_of
+from trialvec.study.groups import parts_of
 from trialvec.study.outcomes import OUTCOMES
+from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.page.blocks import Figure
 from trialvec_jobs.report.page.sentences import named
 from trialvec_jobs.report.people import LONGEST_STAY_DRAWN
@@ -101,16 +102,14 @@ def records(run: Run) -> Figure:
             plot.set_xticks([0, 1], ["no", "yes"])
         plot.legend()
     stays = ", and each outcome's stays in the first split" if outcomes.ngroups else ""
-    caption = f"Figure 3. All patients, admitted or not{stays}."
-    return figure("figure3-records", caption, canvas)
+    caption = f"Figure 3. All patients, admitted or not{stays}. {counts.note(run.experiment.smallest_count)}"
+    return figure("figure3-records", caption.strip(), canvas)
 
 
 def _patients(plot: Axes, attribute: str, patients: pd.Series) -> None:
-    shown = patients.where(patients >= FEWEST_PATIENTS_SHOWN, 0)
-    bars = plot.barh(patients.index.map(named), shown)
-    plot.bar_label(
-        bars, [f"{count:,}" if count else f"< {FEWEST_PATIENTS_SHOWN}" for count in shown], padding=2
-    )
+    shown = patients[patients > 0]
+    bars = plot.barh(shown.index.map(named), shown)
+    plot.bar_label(bars, [f"{count:,}" for count in shown], padding=2)
     plot.set(title=f"Patients by {attribute}", xticks=[], xmargin=0.25)
     plot.spines["bottom"].set_visible(False)
 

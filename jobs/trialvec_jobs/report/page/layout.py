@@ -10,6 +10,7 @@ import pandas as pd
 from trialvec.runtime.artifact import RESOLVED
 from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.audit import Audit
+from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.page import checks, diseases, figures, levels, results, sentences
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet, cell
 from trialvec_jobs.report.page.methods import methods
@@ -61,7 +62,10 @@ def sections(run: Run, audit: list[Section]) -> list[Section]:
         ],
         "Calibration": figures.calibration(run),
         "Embeddings": [checks.training(run), diseases.routes(run), checks.coverage(run), *checks.moved(run)],
-        "What was left out": [checks.attrition(run.attrition), checks.unknown_labels(run)],
+        "What was left out": [
+            checks.attrition(run.attrition, smallest=run.experiment.smallest_count),
+            checks.unknown_labels(run),
+        ],
         "Methods": methods(run),
     }
     filled = [
@@ -83,6 +87,7 @@ def render(run: Run | Audit, **content: Any) -> str:
     pages.filters["svg_url"] = lambda svg: f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
     pages.tests["numeric"] = pd.api.types.is_numeric_dtype
     pages.globals["experiment_file"] = RESOLVED
+    pages.globals["rounding"] = counts.explanation(run.experiment.smallest_count)
     return pages.get_template("report.html").render(run=run, say=sentences, cell=cell, **content)
 
 

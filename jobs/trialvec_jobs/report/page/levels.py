@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Figure, Sheet
@@ -60,8 +59,7 @@ def _by_group(run: Run, rows: pd.DataFrame, name: str, about: str) -> Figure:
 def _by_age(rows: pd.DataFrame, name: str, about: str) -> Sheet:
     table = rows.pivot(index=["group", "age", "patients"], columns="arm", values="value")[_arms(rows)]
     note = (
-        f"Exploratory. A band has at least {FEWEST_PATIENTS_SHOWN} patients, and so have those left out, "
-        "together."
+        "Exploratory. A band with few patients or events is left out, and with it any that would reveal them."
     )
     return Sheet(f"by-age-{name}", f"{about}, by age", table.rename_axis(columns=None).reset_index(), note)
 

@@ -5,6 +5,7 @@ from typing import Any
 from trialvec.settings.experiment import Experiment
 from trialvec.study.groups import attribute_of, parts_of
 from trialvec.study.outcomes import FOLDS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec_jobs.report.disclosure.counts import explanation, in_words
 from trialvec_jobs.report.page.sentences import arms, held_out, listed, measure, named
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
@@ -55,20 +56,20 @@ def _corpus(run: Run) -> list[str]:
 
 
 def _records(run: Run, outcomes: list[str]) -> list[str]:
-    records, pooling = run.facts["records"], run.experiment.pooling
+    records, pooling, smallest = run.facts["records"], run.experiment.pooling, run.experiment.smallest_count
     sentences = [
-        f"The records were {records['called']} ({records['patients']:,} patients).",
+        f"The records were {records['called']} ({in_words(records['patients'], smallest)} patients).",
         *records["notes"],
     ]
     for outcome in outcomes:
-        sentences += _examples(outcome, run.facts[outcome])
+        sentences += _examples(outcome, run.facts[outcome], 1 if outcome in PAIRED else smallest)
     if set(outcomes) & set(OF_STAYS):
         pooled = POOLINGS[pooling.kind].format(combine=pooling.combine)
         sentences.append(f"Each text field of a stay became {pooled}.")
-    return sentences
+    return [*sentences, explanation(smallest)]
 
 
-def _examples(outcome: str, cohort: dict[str, Any]) -> list[str]:
+def _examples(outcome: str, cohort: dict[str, Any], smallest: int) -> list[str]:
     features, fields = (listed(cohort[key]).replace("_", " ") for key in ("features", "fields"))
     what, given = {
         "stays": ("all of adults", f"{features}, and the text of {fields}"),
@@ -76,7 +77,7 @@ def _examples(outcome: str, cohort: dict[str, Any]) -> list[str]:
         "histories": ("each a patient and a disease", "the patient's earlier diseases, in order"),
     }[OUTCOMES[outcome].examples]
     return [
-        f"{OUTCOMES[outcome].title} had {cohort['examples']:,} examples, {what}.",
+        f"{OUTCOMES[outcome].title} had {in_words(cohort['examples'], smallest)} examples, {what}.",
         *cohort["notes"],
         f"Its features were {given}.",
     ]

@@ -8,13 +8,16 @@ import pandas as pd
 from trialvec.settings.experiment import Weighting
 from trialvec.settings.policy import Policy
 from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES
+from trialvec_jobs.report.disclosure import samples
+from trialvec_jobs.report.disclosure.counts import in_words, rounded
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Sheet
 from trialvec_jobs.report.page.sentences import held_out, measure, named
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.analysis import ARM_ORDER
-from trialvec_jobs.report.statistics.disclosure import RULE
 from trialvec_jobs.report.statistics.metrics import METRIC
+
+AS_IN_METRICS = ("test_rows",)  # their `n`
 
 
 def beside_paper(run: Run) -> bool:
@@ -28,10 +31,11 @@ def paper_note(run: Run) -> list[str]:
         return []
     stays, documents = run.facts["records"]["icu_stays"], run.bins["black"]["documents"].sum()
     note = f"Rows marked “paper” are those of Liu et al. (2023), who used {paper.DATA}."
-    if run.simulated or (stays, documents) != (paper.ICU_STAYS, paper.ABSTRACTS):
+    smallest = run.experiment.smallest_count
+    if run.simulated or (stays, documents) != (rounded(paper.ICU_STAYS, smallest), paper.ABSTRACTS):
         note += (
-            f" This run's data are not the paper's ({stays:,} ICU stays and {documents:,} documents),"
-            " so the values need not agree."
+            f" This run's data are not the paper's ({in_words(stays, smallest)} ICU stays and "
+            f"{documents:,} documents), so the values need not agree."
         )
     return [note]
 
@@ -76,7 +80,15 @@ def estimators(run: Run) -> list[Sheet]:
             note = f"Means over seeds. {primary} is the primary estimator, {tested}."
         number = 3 if OUTCOMES[outcome].kind == "regression" else 4
         caption = f"Table {number}. {OUTCOMES[outcome].title}, {embedding}, all patients"
-        sheets.append(Sheet(f"table{number}-{outcome}-{embedding}", caption, table.reset_index(), note))
+        sheets.append(
+            Sheet(
+                f"table{number}-{outcome}-{embedding}",
+                caption,
+                table.reset_index(),
+                note,
+                exact=AS_IN_METRICS,
+            )
+        )
     return sheets
 
 
@@ -94,7 +106,10 @@ def groups(run: Run) -> list[Sheet]:
         if as_paper and (theirs := paper.TABLE_5.get((outcome, embedding))):
             table = _with_paper(table, theirs, _columns(("neutral", "weighted"), outcome))
         caption = f"Table 5. {OUTCOMES[outcome].title}, {embedding}, {estimator}, by group"
-        sheets.append(Sheet(f"table5-{outcome}-{embedding}", caption, table.reset_index(), RULE))
+        note = samples.note(run.experiment.smallest_count)
+        sheets.append(
+            Sheet(f"table5-{outcome}-{embedding}", caption, table.reset_index(), note, exact=AS_IN_METRICS)
+        )
     return sheets
 
 

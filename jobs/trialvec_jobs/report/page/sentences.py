@@ -103,7 +103,7 @@ def numbers(run: Run, verdict: Any) -> list[str]:
             f"{'brackets hold 95% intervals' if known else 'one seed gives no interval'}."
         )
     if pd.notna(verdict.embedded):
-        sentences.append(f"{verdict.embedded:.1%} of the group's examples had embedded text.")
+        sentences.append(f"About {verdict.embedded:.0%} of the group's examples had embedded text.")
     if pd.notna(verdict.detectable):
         sentences.append(
             "The smallest true gain that this run would call “helps” four times in five is "

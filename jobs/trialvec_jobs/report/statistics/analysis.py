@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
-from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES
+from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec_jobs.report.disclosure.counts import rounded
+from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.difference import ALPHA, Difference, Scores, difference
 from trialvec_jobs.report.statistics.metrics import METRIC
-from trialvec_jobs.report.statistics.scores import Runs, calibration, samples, score, size
+from trialvec_jobs.report.statistics.scores import Runs, calibration, sample_of, samples, score, size
 from trialvec_jobs.report.statistics.verdict import (
     DECISIVE,
+    FEWEST_PATIENTS,
     PAIRS,
     RIVALS,
     Evidence,
@@ -41,6 +43,7 @@ class Fitted(NamedTuple):
     estimator: str
     test: pd.DataFrame  # the examples that the predictions are for
     arms: dict[tuple[str, str], Runs]  # by embedding and arm; the arm `none` has the embedding `none`
+    guard: Guard
 
 
 class Analysis:
@@ -50,12 +53,17 @@ class Analysis:
         self._rows: dict[str, list[dict]] = {name: [] for name in COLUMNS}
         self.skipped: list[dict] = []  # an estimator that has predictions but lacks scores, and why
         self._evidence: dict[tuple[str, str], Evidence] = {}
+        self._embedded: dict[tuple[str, str], float] = {}  # as shown: a share of rounded counts
 
     def add(self, fitted: Fitted) -> None:
         experiment, primary = self.experiment, self.experiment.primary[fitted.outcome]
-        groups = samples(fitted.test, experiment.group)
+        groups = samples(fitted.test, experiment.group, fitted.guard)
         if not groups:
-            self._skip(fitted, f"it has fewer than {FEWEST_PATIENTS_SHOWN} test patients")
+            few = fitted.test["cluster"].nunique() < fitted.guard.smallest
+            what = "test patients" if few else "events, or non-events"
+            self._skip(
+                fitted, f"it has fewer than {fitted.guard.smallest} {what}, so its scores are not shown"
+            )
         for metric in METRICS[OUTCOMES[fitted.outcome].kind]:
             scored: dict[str, dict[tuple[str, str], Scores]] = {group: {} for group in groups}
             for (group, sample), (arm, runs) in product(groups.items(), fitted.arms.items()):
@@ -87,6 +95,10 @@ class Analysis:
                     self._add_gaps(
                         where, by_group.get(experiment.group, {}), by_group.get(experiment.reference, {})
                     )
+        # Of the rows that are scored: any more would be found by subtraction.
+        everyone = groups.get(experiment.group if fitted.outcome in PAIRED else "all")
+        if everyone is None:
+            return
         for (embedding, name), runs in fitted.arms.items():
             about = {
                 "outcome": fitted.outcome,
@@ -94,7 +106,8 @@ class Analysis:
                 "arm": name,
                 "estimator": fitted.estimator,
             }
-            self._rows["calibration"] += [about | point for point in calibration(runs, fitted.test)]
+            points = calibration(runs, everyone, fitted.guard.smallest)
+            self._rows["calibration"] += [about | point for point in points]
 
     def table(self, name: str) -> pd.DataFrame:
         table = pd.DataFrame(self._rows[name], columns=COLUMNS[name].split())
@@ -124,8 +137,8 @@ class Analysis:
             {"outcome": outcome, "embedding": embedding, "group": experiment.group}
             | verdict._asdict()
             | experiment.primary[outcome].model_dump()
-            | {"embedded": evidence.embedded}
-            for (outcome, embedding), evidence, verdict in zip(places, study, verdicts(study), strict=True)
+            | {"embedded": self._embedded.get((outcome, embedding), np.nan)}
+            for (outcome, embedding), verdict in zip(places, verdicts(study), strict=True)
         )
 
     def _skip(self, fitted: Fitted, reason: str) -> None:
@@ -157,7 +170,14 @@ class Analysis:
         experiment, primary = self.experiment, self.experiment.primary[fitted.outcome]
         target = (fitted.test[f"group_{experiment.attribute}"] == experiment.group).to_numpy()
         patients, events, unit = size(fitted.test[target], fitted.outcome)
-        weighted = fitted.arms.get((embedding, "weighted"))
+        if not arms and patients >= FEWEST_PATIENTS:  # a verdict does not depend on what may be shown
+            arms = _scores(fitted, embedding, np.flatnonzero(target), primary.metric)
+        embedded = np.nan
+        if arms and (weighted := fitted.arms.get((embedding, "weighted"))):
+            has_text = weighted[0][0]["embedded"][target]
+            some, none = (rounded(rows.sum(), fitted.guard.smallest) for rows in (has_text, ~has_text))
+            self._embedded[fitted.outcome, embedding] = some / (some + none) if some + none else np.nan
+            embedded = has_text.mean()
         self._evidence[fitted.outcome, embedding] = Evidence(
             gains={
                 pair: found.times(METRIC[primary.metric].better) for pair, found in differences(arms).items()
@@ -167,7 +187,7 @@ class Analysis:
             patients=patients,
             events=events,
             unit=unit,
-            embedded=weighted[0][0]["embedded"][target].mean() if weighted and arms else np.nan,
+            embedded=embedded,
         )
 
     def _add_gaps(self, about: dict, target: dict[str, Scores], reference: dict[str, Scores]) -> None:
@@ -183,6 +203,12 @@ class Analysis:
                 finding = _finding(gap, change, METRIC[about["metric"]].better)
                 row |= _with_interval("change", change) | {"finding": finding}
             self._rows["gaps"].append(row)
+
+
+def _scores(fitted: Fitted, embedding: str, rows: np.ndarray, metric: str) -> dict[str, Scores]:
+    sample, own = sample_of(fitted.test, rows), (embedding, "none")
+    found = {arm: score(runs, sample, metric) for (kind, arm), runs in fitted.arms.items() if kind in own}
+    return {arm: scores for arm, scores in found.items() if not np.isnan(scores.runs).any()}
 
 
 def _finding(gap: Difference, change: Difference, better: int) -> str:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec.study.outcomes import PAIRED
+from trialvec_jobs.report.disclosure.counts import rounded
+from trialvec_jobs.report.disclosure.samples import shown_bands, shown_groups
 from trialvec_jobs.report.statistics.analysis import ARM_ORDER, Fitted
 from trialvec_jobs.report.statistics.difference import level
-from trialvec_jobs.report.statistics.disclosure import shown_bands, shown_groups
 from trialvec_jobs.report.statistics.metrics import auroc
-from trialvec_jobs.report.statistics.scores import Runs, sample_of, score
+from trialvec_jobs.report.statistics.scores import FEWEST_OF_A_LABEL, Runs, sample_of, score
 from trialvec_jobs.report.statistics.verdict import RIVALS
 
 LEVELS = ["outcome", "embedding", "arm", "group", "age", "patients", "value", "ci_low", "ci_high"]
@@ -21,15 +21,16 @@ FEWEST_PAIRS = 5  # of each label, for a disease to have an AUROC
 
 def levels(fitted: Fitted, experiment: Experiment) -> list[dict]:
     """Each arm's primary metric in everyone and in the two groups, and in the age bands of those two."""
-    shown = shown_groups(fitted.test, experiment.group)
+    shown = shown_groups(fitted.test, experiment.group, fitted.guard)
     cells = {
         (group, "all"): shown[group]
         for group in ("all", experiment.group, experiment.reference)
         if group in shown
     }
     for group in (experiment.group, experiment.reference) if "band_age" in fitted.test else ():
-        bands = shown_bands(fitted.test, shown[group]) if group in shown else {}
-        cells |= {(group, band): rows for band, rows in bands.items()}
+        if group in shown:
+            bands = shown_bands(fitted.test, f"group_{experiment.attribute}", group, fitted.guard)
+            cells |= {(group, band): rows for band, rows in bands.items()}
     found = []
     for (group, band), rows in cells.items():
         sample = sample_of(fitted.test, rows)
@@ -41,7 +42,7 @@ def levels(fitted: Fitted, experiment: Experiment) -> list[dict]:
                 arm,
                 group,
                 band,
-                sample.patients,
+                rounded(sample.patients, fitted.guard.smallest),
                 result.estimate,
                 *result.interval,
             )
@@ -59,10 +60,10 @@ def by_disease(fitted: Fitted, experiment: Experiment, embedding: str) -> pd.Dat
     arms = {arm: _mean_scores(runs[arm]) for arm in ARM_ORDER if arm in runs}
     rows = fitted.test[["label"]].assign(disease=fitted.test["cluster" if paired else "target"], **arms)
     rows = rows[fitted.test[f"group_{experiment.attribute}"] == experiment.group].groupby(level=0).mean()
-    found = []
+    found, fewest = [], FEWEST_PAIRS if paired else max(FEWEST_OF_A_LABEL, fitted.guard.smallest)
     for disease, of_disease in rows.groupby("disease"):
         labels = of_disease["label"].to_numpy()
-        if min(labels.sum(), (1 - labels).sum()) >= (FEWEST_PAIRS if paired else FEWEST_PATIENTS_SHOWN):
+        if min(labels.sum(), (1 - labels).sum()) >= fewest:
             scores = {arm: of_disease[arm].to_numpy() for arm in arms}
             row: dict[str, float] = {
                 "text": int(disease),

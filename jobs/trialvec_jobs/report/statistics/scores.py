@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trialvec.study.groups import FEWEST_PATIENTS_SHOWN
 from trialvec.study.outcomes import OUTCOMES, PAIRED
+from trialvec_jobs.report.disclosure.samples import Guard, shown_groups
 from trialvec_jobs.report.statistics.difference import Scores
-from trialvec_jobs.report.statistics.disclosure import shown_groups
 from trialvec_jobs.report.statistics.metrics import METRIC
+
+FEWEST_OF_A_LABEL = 11  # for a disease to count in the mean over diseases
+MOST_BANDS, PATIENTS_PER_BAND = 10, 44  # of calibration
 
 # By embedding seed, then by estimator seed: predictions for the same test rows, in the same order.
 Runs = list[list[pd.DataFrame]]
@@ -27,8 +29,8 @@ class Sample(NamedTuple):
     stretches: list[float]  # of each stratum's influences
 
 
-def samples(test: pd.DataFrame, target: str) -> dict[str, Sample]:
-    return {group: sample_of(test, rows) for group, rows in shown_groups(test, target).items()}
+def samples(test: pd.DataFrame, target: str, guard: Guard) -> dict[str, Sample]:
+    return {group: sample_of(test, rows) for group, rows in shown_groups(test, target, guard).items()}
 
 
 def sample_of(test: pd.DataFrame, rows: np.ndarray) -> Sample:
@@ -48,7 +50,7 @@ def _stretch(pairs: np.ndarray) -> float:
 
 def _strata(test: pd.DataFrame, rows: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
     if "target" in test:  # over all diseases at once, knowing which are common would score well
-        column, fewest = "target", FEWEST_PATIENTS_SHOWN
+        column, fewest = "target", FEWEST_OF_A_LABEL
     elif "partner" in test:  # folds of diseases differ in base rate, which would blur a ranking across them
         column, fewest = "fold", 1
     else:
@@ -89,17 +91,33 @@ def score(runs: Runs, sample: Sample, metric: str) -> Scores:
     return Scores(values, influence, sample.patients)
 
 
-def calibration(runs: Runs, test: pd.DataFrame) -> list[dict]:
+def calibration(runs: Runs, sample: Sample, smallest: int) -> list[dict]:
     """Mean predicted and observed risk in up to ten bands of predicted risk, averaged over the runs."""
-    risks = [predictions["probability"].to_numpy() for refits in runs for predictions in refits]
-    bands = min(10, test["cluster"].nunique() // (4 * FEWEST_PATIENTS_SHOWN))
+    risks = [predictions["probability"].to_numpy()[sample.rows] for refits in runs for predictions in refits]
+    bands = min(MOST_BANDS, sample.patients // PATIENTS_PER_BAND)
     if bands < 2 or np.isnan(risks[0]).any():
         return []
-    labels, points = test["label"].to_numpy(), np.zeros((bands, 3))
-    for risk in risks:
+    sums = np.zeros((bands, len(risks), 3))
+    for run, risk in enumerate(risks):
         for band, rows in enumerate(np.array_split(np.argsort(risk, kind="stable"), bands)):
-            points[band] += risk[rows].mean(), labels[rows].mean(), len(rows)
+            sums[band, run] = risk[rows].sum(), sample.labels[rows].sum(), len(rows)
+    points = [band.mean(axis=0) for band in _joined(sums, smallest)]
     return [
-        {"predicted": predicted, "observed": observed, "examples": round(examples)}
-        for predicted, observed, examples in points / len(risks)
+        {"predicted": predicted / examples, "observed": events / examples, "examples": round(examples)}
+        for predicted, events, examples in (points if len(points) > 1 else ())
     ]
+
+
+def _joined(sums: np.ndarray, smallest: int) -> list[np.ndarray]:
+    """Neighbouring bands are joined until, in every run, none has a small count of events or non-events."""
+
+    def small(band: np.ndarray) -> bool:
+        _, events, examples = band.T
+        return smallest > 1 and np.minimum(events, examples - events).min() < smallest
+
+    joined = [sums[0]]
+    for band in sums[1:]:
+        joined.append(joined.pop() + band if small(joined[-1]) else band)
+    if len(joined) > 1 and small(joined[-1]):
+        joined.append(joined.pop() + joined.pop())
+    return joined

@@ -1,0 +1,1 @@
+"""What may leave the store about patients. `smallest` is always the setting `smallest_count`."""
