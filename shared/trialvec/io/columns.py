@@ -47,6 +47,12 @@ def _time(texts: pa.Array, order: str | None) -> pa.Array:
     return found
 
 
+def _year(texts: pa.Array) -> pa.Array:
+    years = cells.whole_numbers(texts)
+    firsts = (years.fill_null(0).to_numpy().clip(0, 9999) - 1970).astype("datetime64[Y]")
+    return pc.if_else(times.placeholders(firsts, births=True), None, years)
+
+
 _A_DATE = "a date with a four-digit year, like 2180-07-23"
 
 NUMBER = Kind(cells.numbers, "a number")
@@ -57,6 +63,7 @@ MOMENT = Kind(times.written, _A_DATE, Dated())
 FLAGGED_MOMENT = Kind(times.written, _A_DATE, Dated(flagged=True))
 DAY = Kind(times.written, _A_DATE, Dated(days=True))
 BIRTH = Kind(times.written, _A_DATE, Dated(partial(times.placeholders, births=True), days=True, births=True))
+BIRTH_YEAR = Kind(_year, "a year")
 SHIFTED_BIRTH = Kind(times.written, _A_DATE, Dated(times.impossible, days=True, births=True))
 TEXT = Kind(lambda texts: texts, "text")
 LABEL = Kind(by_value(lambda texts: pc.utf8_rtrim(pc.utf8_upper(cells.words(texts)), ".")), "text")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -15,30 +16,36 @@ BATCH_ROWS = 1 << 17
 EXACT_BELOW = {16: 2.0**11, 32: 2.0**24, 64: 2.0**53}  # by a float's bits; a larger one may have lost digits
 
 
+@lru_cache(maxsize=1)  # a table may have thousands of parts
+def _nested(file: File) -> dict[str, bool]:
+    """For each column of any part, whether it holds lists or the like."""
+    found: dict[str, bool] = {}
+    for part in file.parts or [file]:
+        with _opened(part) as table:
+            found |= {field.name: pa.types.is_nested(field.type) for field in table.schema_arrow}
+        found |= dict.fromkeys(_partition(part, file), False)
+    return found
+
+
 def names(file: File) -> list[str]:
-    first = file.parts[0] if file.parts else file
-    with _opened(first) as table:
-        return table.schema_arrow.names + [
-            name for name in _partition(first, file) if name not in table.schema_arrow.names
-        ]
+    return list(_nested(file))
 
 
 def as_text(file: File, places: list[int], whole: bool) -> Iterator[pa.RecordBatch]:
     """Each column is named by its place. If `whole`, the others come too, unless they are nested."""
-    known = names(file)
-    asked = [known[place] for place in places]
-    if whole:
-        with _opened(file.parts[0] if file.parts else file) as table:
-            nested = [field.name for field in table.schema_arrow if pa.types.is_nested(field.type)]
-        places = [place for place, name in enumerate(known) if place in places or name not in nested]
-    wanted = [known[place] for place in places]
+    wanted = {
+        name: place
+        for place, (name, nested) in enumerate(_nested(file).items())
+        if place in places or (whole and not nested)
+    }
+    asked = [name for name, place in wanted.items() if place in places]
     for part in file.parts or [file]:
         with _opened(part) as table:
             stored, fixed = (
                 [name for name in wanted if name in table.schema_arrow.names],
                 _partition(part, file),
             )
-            if absent := [name for name in wanted if name not in (*stored, *fixed)]:
+            if absent := [name for name in asked if name not in (*stored, *fixed)]:
                 raise UserError(
                     f"{part.name} lacks the other parts' column '{absent[0]}'; save the table anew"
                 )
@@ -46,10 +53,10 @@ def as_text(file: File, places: list[int], whole: bool) -> Iterator[pa.RecordBat
                 cells = [
                     _text(batch[name], name, file, name in asked)
                     if name in stored
-                    else pa.repeat(fixed[name], len(batch))
+                    else pa.repeat(fixed.get(name, ""), len(batch))
                     for name in wanted
                 ]
-                yield pa.record_batch(cells, names=list(map(str, places)))
+                yield pa.record_batch(cells, names=list(map(str, wanted.values())))
 
 
 def _partition(part: File, table: File) -> dict[str, str]:

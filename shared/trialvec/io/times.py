@@ -23,10 +23,10 @@ _NO_DATE = r"^(0+ 0+ 0+|1900 0?1 0+|0?1 0+ 1900|0+ 0?1 1900|9999 99 99|99 99 999
 # What databases, spreadsheets and clerks write for "no date". Shifted dates, as MIMIC's, end before 2250.
 _FIRST, _LAST = np.datetime64("1754-01-01"), np.datetime64("2250-01-01")
 _NEVER_TRUE = (
-    "1800-01-01 1840-12-31 1841-01-01 1858-11-17 1899-12-29 1899-12-30 1899-12-31 1900-01-01 1901-01-01"
+    "1800-01-01 1840-12-31 1841-01-01 1858-11-17 1899-12-29 1899-12-30 1899-12-31 1900-01-01"
 )
 _SELDOM_TRUE = (
-    "1900-01-02 1904-01-01 1959-12-31 1960-01-01 1969-12-31 1970-01-01 2049-12-31 2050-01-01 2050-12-31 "
+    "1900-01-02 1901-01-01 1904-01-01 1959-12-31 1960-01-01 1969-12-31 1970-01-01 2049-12-31 2050-01-01 2050-12-31 "
     "2078-12-31 2079-06-06 2099-01-01 2099-09-09 2099-12-30 2099-12-31 2100-01-01 2100-12-31 2199-12-31 "
     "2200-01-01 2200-12-31 2222-02-02 2222-02-22"
 )
@@ -93,7 +93,7 @@ def placeholders(times: np.ndarray, births: bool = False) -> np.ndarray:
     distinct = pd.unique(days)
     never, seldom = (np.array(listed.split(), "datetime64[D]") for listed in (_NEVER_TRUE, _SELDOM_TRUE))
     if births:
-        seldom = seldom[seldom > np.datetime64("2000")]
+        seldom = seldom[(seldom < np.datetime64("1905")) | (seldom > np.datetime64("2000"))]
     others = distinct[~np.isin(distinct, [*never, *seldom])]
     false = [*never, *(day for day in seldom if not (abs(others - day) < _FAR).any())]
     return impossible(days) | np.isin(days, np.intersect1d(false, distinct))

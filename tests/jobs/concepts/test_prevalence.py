@@ -72,7 +72,9 @@ def test_rows_that_are_of_no_use_are_counted(read):
     attrition = Attrition()
     rows = [
         "gout,female,20,80",
+        "gout,female,20,80",
         "gout,male,60,80",
+        "acne,female,\\N,.",
         "acne,female,<11,90",
         "acne,female,0,0",
         "vapours,female,1,2",
@@ -80,7 +82,8 @@ def test_rows_that_are_of_no_use_are_counted(read):
     assert read("\n".join(["disease,group,count,total", *rows]), attrition) == {"gout": 0.25}
     assert removed(attrition.table(), SUBJECT) == {
         "of another group": 1,
-        "with no value": 2,
+        "identical to an earlier row": 1,
+        "with no value": 3,
         "that match no disease": 1,
     }
 

@@ -111,3 +111,11 @@ def test_inspect_prints_every_document_as_inert_csv(tmp_path):
     (tmp_path / "d.csv").write_text(HEADER + "a,NCT1|NCT2,2001,=1+1\nb,,,Flu\n")
     shown = trialvec("inspect", "documents", tmp_path / "d.csv", "--csv").stdout
     assert shown == HEADER + "a,NCT1,2001,'=1+1\na,NCT2,2001,'=1+1\nb,,,Flu\n"
+
+
+def test_missing_values_and_placeholder_dates_in_any_spelling(run):
+    done = run(
+        documents=HEADER + "a,NCT1,\\N,Gout\nb,NCT1,1900-01-01,Flu\nc,.,?,Acne\nd,NCT1,20010517,<NA>\n"
+    )
+    assert done.table(DOCUMENTS)["year"].isna().tolist() == [True, True]
+    assert removed(done, "documents") == {"linked to no trial": 1, "no text": 1}

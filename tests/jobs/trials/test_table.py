@@ -46,7 +46,7 @@ def test_numbers_as_people_write_them(counts, cell):
     assert counts(f"N1;race;White;{cell}", "N1;race;Black;8")["white"][0] == 1137
 
 
-@pytest.mark.parametrize("cell", ["", "NA", "12.5"])
+@pytest.mark.parametrize("cell", ["", "NA", "\\N", "<NA>", "?", "-", ".", "12.5"])
 def test_what_is_no_count_stays_unknown(counts, cell):
     assert counts(f"N1;race;White;{cell}", "N1;race;Black;8").keys() == {"black"}
 
@@ -64,3 +64,15 @@ def test_what_is_no_count_stays_unknown(counts, cell):
 def test_bad_rows_are_named(counts, row, message):
     with pytest.raises(UserError, match=f"mine.csv.*{message}"):
         counts(row)
+
+
+def test_an_identical_row_counts_once(counts):
+    assert counts("N1;sex;Female;7", "N1;sex;Male;3", "N1;sex;Female;7") == {
+        "female": (7, 10),
+        "male": (3, 10),
+    }
+
+
+@pytest.mark.parametrize("missing", ["\\N", "<NA>", "?", "-", "."])
+def test_a_missing_label_is_unknown_however_it_is_spelled(counts, missing):
+    assert counts(f"N1;race;{missing};5", "N1;race;Black;8") == counts("N1;race;Unknown;5", "N1;race;Black;8")

@@ -85,6 +85,8 @@ def test_parts_that_are_not_one_table(tmp_path):
     write_parts(tmp_path, {"t/part-0.parquet": {"code": 1}, "t/part-1.parquet": {"name": 2}})
     with pytest.raises(UserError, match=r"part-1\.parquet lacks the other parts' column 'code'"):
         delimited.read_table(files_at(tmp_path, tmp_path).require("t"), ["code"])
+    with pytest.raises(UserError, match=r"part-0\.parquet lacks the other parts' column 'name'"):
+        delimited.read_table(files_at(tmp_path, tmp_path).require("t"), [], ["name"])
     write_parts(tmp_path, {"t/_delta_log/0.checkpoint.parquet": {"add": 1}})
     with pytest.raises(UserError, match="Delta table"):
         files_at(tmp_path, tmp_path)

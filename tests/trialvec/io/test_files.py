@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from tests.support.product import files_at
+from trialvec.io.delimited import read_table
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.locations import open_store
 
@@ -80,3 +81,52 @@ def test_releasing_a_file_removes_a_downloaded_copy_and_never_the_users_own(tmp_
     remote.release()
     own.release()
     assert [path.exists() for path in paths] == [False, True]
+
+
+def tables(top, texts):
+    for name, text in texts.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_text(text)
+    return read_table(files_at(top, top).require("stays"), ["id", "day"])["id"].tolist()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *(
+            ("stays.csv", other)
+            for other in ("stays_2.csv", "Stays (1).tsv", "stays-part2.csv", "stays.csv.1")
+        ),
+        *(("stays.csv", other) for other in ("stays_north.csv", "more_stays.csv", "stays/2024.csv")),
+        ("stays_2023.csv", "stays_2024.csv"),
+    ],
+)
+def test_a_table_in_several_files_is_refused(tmp_path, names):
+    with pytest.raises(UserError, match=r"both .* put them in a folder 'stays'"):
+        tables(tmp_path, dict.fromkeys(names, "id,day\n1,2\n"))
+
+
+def test_a_namesake_with_other_columns_is_another_table(tmp_path):
+    assert tables(tmp_path, {"stays.csv": "id,day\n1,2", "stays_notes.csv": "id,note\n3,4"}) == ["1"]
+
+
+@pytest.mark.parametrize("first", ["stays.csv", "2023.csv"])
+def test_a_folder_with_a_tables_name_is_that_table(tmp_path, first):
+    parts = {f"stays/{first}": "id,day\n1,2", "stays/stays_2.tsv": "Export\nDay\tID\n4\t3"}
+    assert tables(tmp_path, parts) == ["1", "3"]
+    with pytest.raises(UserError, match=r"stays_3\.csv has other columns"):
+        tables(tmp_path, {"stays/stays_3.csv": "id,day,died\n5,6,yes"})
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        (["a.xlsx", "b.xlsx", "README.txt"], "an Excel workbook"),
+        (["stays.sas7bdat", "other.csv"], "a SAS data set"),
+        (["stays.csv", "stays_2.xls"], "an Excel workbook"),
+        (["stays.csv.bz2", "other.csv"], "an archive"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, names, said):
+    with pytest.raises(UserError, match=said):
+        tables(tmp_path, dict.fromkeys(names, "id,day\n"))

@@ -5,6 +5,7 @@ import pandas as pd
 from trialvec.io import cells
 from trialvec.io.columns import (
     BIRTH,
+    BIRTH_YEAR,
     DIAGNOSIS,
     FLAGGED_MOMENT,
     ID,
@@ -70,7 +71,7 @@ _KINDS = {
     "admission_type": LABEL,
     "age": NUMBER,
     "position": NUMBER,
-    "birth_year": WHOLE,
+    "birth_year": BIRTH_YEAR,
     "title": _AS_WRITTEN,
     "name": NAME,
     "admitting_diagnosis": NAME,
