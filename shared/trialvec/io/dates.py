@@ -9,8 +9,8 @@ from zoneinfo import available_timezones
 ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 # In turn, these make `14 mar 2024 14 05` of `14mar2024:14:05`. Python and Arrow read them alike.
 INTO_PARTS = {
-    r"^(\d{4})(\d\d)(\d\d)\b": r"\1 \2 \3",
     r"(\d)t(\d)": r"\1 \2",
+    r"^(\d{4})(\d\d)(\d\d)\b": r"\1 \2 \3",
     r"(\d)([a-z])": r"\1 \2",
     r"([a-z])(\d)": r"\1 \2",
     r"[-/.,:\s]+": " ",

@@ -14,7 +14,8 @@ import pyarrow.csv
 
 from trialvec.io import damage, parquet
 from trialvec.io.cells import without_missing
-from trialvec.io.files import File, several_files
+from trialvec.io.files import File
+from trialvec.io.finding import several_files
 from trialvec.io.headers import (
     SEPARATORS,
     Column,

@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from trialvec.io import parquet
-from trialvec.io.files import File, require_readable
 from trialvec.io.names import PARQUET
+from trialvec.io.opening import File, require_readable
 from trialvec.runtime.errors import UserError
 
 SEPARATORS = ",\t;|"

@@ -43,5 +43,7 @@ def continues(stem: str, other: str, suffix: str) -> bool:
     """As `admissions_2.csv`, `admissions (1).csv`, `admissions-part2.csv` and `admissions.csv.1` do."""
     if re.fullmatch(rf"{re.escape(stem)}\.(csv|tsv|txt)", other):
         return bool(re.fullmatch(r"\.(part)?(\d+|a[a-z])", suffix))
-    numbered = re.fullmatch(rf"{re.escape(stem)}([\W_]*+(part|chunk|batch|file|of|q|p)?[\W_]*+\d++)+\W*", other)
+    numbered = re.fullmatch(
+        rf"{re.escape(stem)}([\W_]*+(part|chunk|batch|file|of|q|p)?[\W_]*+\d++)+\W*", other
+    )
     return bool(numbered) and suffix in (*TABLE_SUFFIXES, *UNREAD_FORMATS)

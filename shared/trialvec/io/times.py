@@ -22,13 +22,11 @@ _NO_DATE = r"^(0+ 0+ 0+|1900 0?1 0+|0?1 0+ 1900|0+ 0?1 1900|9999 99 99|99 99 999
 
 # What databases, spreadsheets and clerks write for "no date". Shifted dates, as MIMIC's, end before 2250.
 _FIRST, _LAST = np.datetime64("1754-01-01"), np.datetime64("2250-01-01")
-_NEVER_TRUE = (
-    "1800-01-01 1840-12-31 1841-01-01 1858-11-17 1899-12-29 1899-12-30 1899-12-31 1900-01-01"
-)
+_NEVER_TRUE = "1800-01-01 1840-12-31 1841-01-01 1858-11-17 1899-12-29 1899-12-30 1899-12-31 1900-01-01"
 _SELDOM_TRUE = (
-    "1900-01-02 1901-01-01 1904-01-01 1959-12-31 1960-01-01 1969-12-31 1970-01-01 2049-12-31 2050-01-01 2050-12-31 "
-    "2078-12-31 2079-06-06 2099-01-01 2099-09-09 2099-12-30 2099-12-31 2100-01-01 2100-12-31 2199-12-31 "
-    "2200-01-01 2200-12-31 2222-02-02 2222-02-22"
+    "1900-01-02 1901-01-01 1904-01-01 1959-12-31 1960-01-01 1969-12-31 1970-01-01 2049-12-31 2050-01-01 "
+    "2078-12-31 2079-06-06 2099-01-01 2099-09-09 2099-12-30 2099-12-31 2100-01-01 2100-12-31 2111-11-11 "
+    "2199-12-31 2200-01-01 2200-12-31 2222-02-02 2222-02-22"
 )
 _FAR = np.timedelta64(3653, "D")
 
@@ -88,13 +86,20 @@ def impossible(times: np.ndarray) -> np.ndarray:
 
 
 def placeholders(times: np.ndarray, births: bool = False) -> np.ndarray:
-    """A day such as 1970-01-01 or 2099-12-31 is true if the column has other dates within ten years of it."""
+    """One of _SELDOM_TRUE, or a far year's turn, is true if the column has other dates within ten years."""
     days = times.astype("datetime64[D]")
     distinct = pd.unique(days)
     never, seldom = (np.array(listed.split(), "datetime64[D]") for listed in (_NEVER_TRUE, _SELDOM_TRUE))
+    listed = np.isin(distinct, [*never, *seldom]) | np.isnat(distinct) | impossible(distinct)
+    year = distinct.astype("datetime64[Y]")
+    turn = (distinct == year) | (distinct + 1 == year + 1)
+    turn &= (year < np.datetime64("1970")) | (year >= np.datetime64("2040"))
+    if len(others := distinct[~listed & ~turn]):
+        seldom = np.union1d(seldom, distinct[turn])
+    else:
+        others = distinct[~listed]
     if births:
         seldom = seldom[(seldom < np.datetime64("1905")) | (seldom > np.datetime64("2000"))]
-    others = distinct[~np.isin(distinct, [*never, *seldom])]
     false = [*never, *(day for day in seldom if not (abs(others - day) < _FAR).any())]
     return impossible(days) | np.isin(days, np.intersect1d(false, distinct))
 

@@ -89,7 +89,9 @@ def save(folder, tables, seed):
             if parquet:
                 cells.apply(typed).infer_objects().to_parquet(folder / f"{part}.parquet", index=False)
                 continue
-            texts = pd.DataFrame({column: text(row, column, day) for column in row} for row in cells.to_dict("records"))
+            texts = pd.DataFrame(
+                {column: text(row, column, day) for column in row} for row in cells.to_dict("records")
+            )
             content = texts.to_csv(
                 index=False, sep=r.choice(",;\t|"), lineterminator=r.choice(["\n", "\r\n"])
             )

@@ -43,6 +43,12 @@ def test_a_lone_file_needs_no_particular_name(tmp_path):
         folder(tmp_path, "second.csv").table("links", "XML")
 
 
+def test_a_lone_file_may_be_numbered(tmp_path):
+    assert folder(tmp_path, "links_2024.csv", "SOURCE.md").find("links") is None
+    with pytest.raises(UserError, match=r"links_2024\.csv seems to be the table 'links'"):
+        folder(tmp_path, "other.csv").find("links")
+
+
 def test_a_zip_is_the_folder_that_it_holds(tmp_path):
     members = {"./top/b.csv.gz": gzip.compress(b"two"), "a.csv": "one", "__MACOSX/a.csv": ""}
     files = files_at(*archive(tmp_path, members))

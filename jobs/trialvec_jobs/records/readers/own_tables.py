@@ -14,7 +14,6 @@ from trialvec.io.columns import (
     NAME,
     NUMBER,
     PROCEDURE,
-    WHOLE,
     Kind,
     by_value,
 )
