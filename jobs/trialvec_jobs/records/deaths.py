@@ -24,40 +24,20 @@ def with_deaths(
     `stays` are in order of patient and start. `registered` has each patient's date of death.
     """
     died = (stays["destination"] == "died") | stays["death"].notna()
-    registered = _believed(registered, stays, died, attrition)
-    given = _for_each(stays, registered)
-    first_day = stays["start"].dt.normalize()
-    if raw.tells_every_death:
-        within = given + DAY <= stays["end"]
-    else:
-        within = (given <= stays["end"]) | (given < stays["closed"])
-    death = (
-        stays["death"]
-        .where(stays["death"] >= first_day)
-        .fillna(
-            given.mask(given > stays["end"], stays["end"]).where(
-                stays["stay"] & within & (given >= first_day)
-            )
-        )
-        .fillna(stays["end"].fillna(stays["start"]).where(died))
-    )
-
-    earliest = pd.Series(seconds(death), stays.index).groupby(stays["patient"]).cummin()
-    since = seconds(stays["start"]) - earliest.groupby(stays["patient"]).shift(fill_value=NEVER)
-    _check_died_once(stays.loc[died, "patient"], (stays["dated"] & (since > DONATION.total_seconds()))[died])
-    after_death = (stays["dated"] & (since >= 0)) | (stays["stay"] & (first_day > given))
-    stays = attrition.drop(
-        "admissions",
-        "of organ donors, or after death",
-        stays.assign(death=death),
-        stays["donor"] | after_death,
-    )
+    of_the_dead = (registered.notna() | registered.index.isin(stays["patient"][died])).to_numpy()
+    rows = of_the_dead[stays["patient"]]  # visits can be tens of millions, and few are of such patients
+    death, after_death, registered = _weighed(stays[rows], died[rows], registered, raw, attrition)
+    gone = stays["donor"] | after_death.reindex(stays.index, fill_value=False)
+    stays = attrition.drop("admissions", "of organ donors, or after death", stays, gone)
 
     # The hospital's time of death is exact, and a register's only a date.
-    in_hospital = stays.groupby("patient")["death"].min().reindex(registered.index)
-    death = _for_each(stays, in_hospital)
-    overlaps = stays["stay"] & death.between(stays["start"], stays["end"])
-    return stays.assign(death=stays["death"].fillna(death.where(overlaps))), in_hospital.fillna(registered)
+    some = stays[of_the_dead[stays["patient"]]]
+    some = some.assign(death=death.reindex(some.index))
+    in_hospital = some.groupby("patient")["death"].min().reindex(registered.index)
+    death = _for_each(some, in_hospital)
+    overlaps = some["stay"] & death.between(some["start"], some["end"])
+    death = some["death"].fillna(death.where(overlaps)).reindex(stays.index)
+    return stays.assign(death=death), in_hospital.fillna(registered)
 
 
 def unknown_deaths(raw: Raw) -> list[str]:
@@ -72,6 +52,29 @@ def unknown_deaths(raw: Raw) -> list[str]:
         "not return.",
         *(f"The column '{name}' was not used." for name in dict.fromkeys(unused)),
     ]
+
+
+def _weighed(
+    stays: pd.DataFrame, died: pd.Series, registered: pd.Series, raw: Raw, attrition: Attrition
+) -> tuple[pd.Series, pd.Series, pd.Series]:
+    """The death in each admission, whether it began after one, and the dates of death that are believed."""
+    registered = _believed(registered, stays, died, attrition)
+    given = _for_each(stays, registered)
+    first_day = stays["start"].dt.normalize()
+    if raw.tells_every_death:
+        within = given + DAY <= stays["end"]
+    else:
+        within = (given <= stays["end"]) | (given < stays["closed"])
+    within &= stays["stay"] & (given >= first_day)
+    death = stays["death"].where(stays["death"] >= first_day)
+    death = death.fillna(given.mask(given > stays["end"], stays["end"]).where(within))
+    death = death.fillna(stays["end"].fillna(stays["start"]).where(died))
+
+    earliest = pd.Series(seconds(death), stays.index).groupby(stays["patient"]).cummin()
+    since = seconds(stays["start"]) - earliest.groupby(stays["patient"]).shift(fill_value=NEVER)
+    _check_died_once(stays.loc[died, "patient"], (stays["dated"] & (since > DONATION.total_seconds()))[died])
+    after_death = (stays["dated"] & (since >= 0)) | (stays["stay"] & (first_day > given))
+    return death, after_death, registered
 
 
 def _believed(registered: pd.Series, stays: pd.DataFrame, died: pd.Series, attrition: Attrition) -> pd.Series:
