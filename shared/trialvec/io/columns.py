@@ -41,8 +41,12 @@ def by_value(tidy: Callable[[pa.Array], pa.Array]) -> Callable[[pa.Array], pa.Ar
 
 def _time(texts: pa.Array, order: str | None) -> pa.Array:
     found = times.written(texts, order)
-    bare = pc.struct_field(found, "time").filter(pc.invert(pc.struct_field(found, "timed"))).drop_null()
-    if not times.placeholders(bare.to_numpy()).all():
+    time = pc.struct_field(found, "time")
+    bare = pc.and_(time.is_valid(), pc.invert(pc.struct_field(found, "timed"))).fill_null(False)
+    if (
+        bare.true_count
+        and not times.placeholders(time.to_numpy(zero_copy_only=False))[np.asarray(bare)].all()
+    ):
         raise ValueError  # read as midnight, it would be known too early
     return found
 

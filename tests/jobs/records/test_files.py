@@ -123,6 +123,22 @@ def test_a_bad_table_is_refused_without_quoting_it(mimic, tmp_path, table, old, 
     assert "2150" not in str(refused.value).replace(str(tmp_path), "")
 
 
+def test_mimics_repeated_rows_and_placeholders(mimic):
+    edit(mimic / "patients.csv", ",F,,", ",F,1900-01-01,")
+    edit(mimic / "admissions.csv", r"(?m)^(\d+,101,.*\n)", r"\1\1\1")
+    found = Study(mimic)
+    assert (len(found.records.admissions), found.records.patients["death"].count()) == (24, 0)
+    assert found.removed("rows of admissions") == {"identical to an earlier row": 2}
+    assert found.removed("dates of death") == {}
+
+
+def test_a_chart_value_with_a_mark_for_thousands(tmp_path):
+    glucose = 220621
+    stay = admission(0, 2, charts=[(0.5, 0.5, glucose, 1200), (0.6, 0.6, glucose, 98.5)])
+    edit(write_mimic(tmp_path, [stay]) / "chartevents.csv", "1200", '"1,200"')
+    assert Study(tmp_path).charts[0]["value"].tolist() == [1200, 98.5]
+
+
 def test_a_missing_table(mimic):
     (mimic / "icustays.csv").unlink()
     assert "has no table 'icustays'" in refusal("inspect", "records", mimic)
