@@ -111,6 +111,8 @@ def _peak(folder, code, name, like):
 
 
 def _run(folder, code, task):
+    store = open_store(str(folder / "store"))
+    store.delete("keys")  # or an equal fit would be reused
     with threadpool_limits(1):
-        Worker(open_store(str(folder / "store")), code, folder).run(task)
+        Worker(store, code, folder).run(task)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

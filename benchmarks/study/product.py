@@ -49,6 +49,7 @@ class Product:
         """After a run that made the vectors: from the start of the command to the end of the last fit."""
         for task in self._tasks("fit") + self._tasks("report"):
             self._record(task).unlink()
+        self._store.delete("keys")  # or the fits would be reused
         watched = self.run()
         (end,) = (at for line, at in watched.said.items() if line.startswith("fit: "))
         return watched.cost([(watched.start, end)])

@@ -38,14 +38,14 @@ class SecondKeys:
         self._imports: dict[str, set[str]] = {}  # by the fingerprint of a user's file
 
     def of(self, task: Task, inputs: dict[str, Artifact]) -> str | None:
-        """None for a task that runs code which no key covers."""
-        if not all(map(self._covers, self._packages_named(task))):
+        """None for a task that runs code which no key covers, or reads a source that was not hashed."""
+        sources = {role: source.fingerprint for role, source in task.sources.items()}
+        if not (all(sources.values()) and all(map(self._covers, self._packages_named(task)))):
             return None
         read = {
             role: {name: self._content(artifact, name) for name in artifact.record.files if self._reads(name)}
             for role, artifact in inputs.items()
         }
-        sources = {role: source.fingerprint for role, source in task.sources.items()}
         return f"{task.stage}/{digest([self._reach.digest, self._libraries, task.settings, read, sources])}"
 
     def _reads(self, name: str) -> bool:

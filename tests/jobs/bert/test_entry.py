@@ -16,6 +16,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from trialvec.runtime.artifact import sha256
 from trialvec.runtime.code import code_of
+from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.runtime.listing import list_source
 from trialvec.runtime.s3 import S3Store
@@ -99,6 +100,7 @@ def test_training_lowers_the_held_out_loss_and_leaves_a_model(worker, unbroken, 
 
 def test_a_killed_training_resumes_to_the_same_weights(worker, task, unbroken, device, tmp_path, caplog):
     broken = task("broken")
+    worker.store.delete("keys")  # or the unbroken one would be reused
     process = subprocess.Popen(
         [sys.executable, "-c", IN_ANOTHER_PROCESS, worker.store.location, tmp_path, broken.model_dump_json()],
         env=os.environ | {"TRIALVEC_CHECKPOINT_SECONDS": "0", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"},
@@ -143,6 +145,19 @@ def test_another_arm_and_seed_train_on_their_repeats_and_hold_out_the_same_docum
     assert summary["held_out_loss_before"] == pytest.approx(
         unbroken.summary()["held_out_loss_before"], abs=1e-6
     )
+
+
+def test_checkpoints_are_kept_until_an_input_has_other_bytes(worker, task):
+    def checkpoints_after(attempt):
+        with pytest.raises(UserError, match="max_tokens"):
+            worker.run(attempt)
+        return [name for name in worker.store.names(f"checkpoints/{first.id}") if "safetensors" in name]
+
+    first, remade = (task("refused", repeats, max_tokens=100_000) for repeats in (1, 2))
+    checkpoints_after(first)
+    worker.store.create(f"checkpoints/{first.id}/1-a.safetensors", b"")
+    assert checkpoints_after(first) == ["1-a.safetensors"]
+    assert checkpoints_after(remade) == []
 
 
 def test_an_arm_with_nothing_to_train_on_is_skipped(worker, task):

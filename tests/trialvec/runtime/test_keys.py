@@ -116,5 +116,6 @@ def test_a_pin_and_a_models_content_count_and_its_place_does_not(key):
 )
 def test_a_fit_with_code_that_no_key_covers_is_never_reused(key, tmp_path, estimator, code, covered):
     (tmp_path / "mine.py").write_text(code or "")
-    sources = {"class": list_source(str(tmp_path / "mine.py"))} if code else {}
+    file = list_source(str(tmp_path / "mine.py")).model_copy(update={"fingerprint": "1"})
+    sources = {"class": file} if code else {}
     assert bool(key("fit", sources=sources, estimator=estimator)) == covered
