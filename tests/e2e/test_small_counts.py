@@ -72,7 +72,7 @@ def test_the_threshold_changes_only_the_report_and_1_makes_it_exact(tmp_path):
     columns = ["patients", "admissions", "deaths"]
     black = [each["deaths"].set_index("group").loc["black", columns].fillna(-1).tolist() for each in found]
     assert black == [[70, 95, 3], [66, 99, -1]]
-    scores = [each["metrics"].query("group == 'black'").values.tolist() for each in found]
+    scores = [each["metrics"].query("group == 'black'").drop(columns="n").values.tolist() for each in found]
     assert scores[0] == scores[1] != []
     assert "rounded to multiples of 11" in (tmp_path / "out/report.html").read_text()
 

@@ -9,12 +9,10 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.errors import UserError
 from trialvec.settings.experiment import Experiment
 from trialvec.study.outcomes import OF_STAYS
-from trialvec.study.tables import ATTRITION, BINS, EXAMPLES, UNKNOWN_LABELS
+from trialvec.study.tables import BINS, EXAMPLES, UNKNOWN_LABELS
 from trialvec_jobs.report import facts, models, people
 from trialvec_jobs.report.collect import Collector
-from trialvec_jobs.report.disclosure.attrition import nested
-from trialvec_jobs.report.disclosure.counts import rounded
-from trialvec_jobs.report.disclosure.samples import guard_of
+from trialvec_jobs.report.disclosure.samples import guard_of, shown_sizes
 from trialvec_jobs.report.diseases import with_names
 from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.statistics import breakdowns
@@ -106,11 +104,8 @@ def read(
         for row in people.sides(outcome, stays[outcome], experiment.group, guards[outcome])
     ]
     totals = {row["outcome"]: row["examples"] for row in groups if row["group"] == "all"}
-    # Under `published`, each outcome is tested on a random part of its own, and those do not compare.
-    if stays and not made_up and (experiment.protocol == "strict" or experiment.cohort.held_out):
-        alike = nested(pd.concat(cohorts[outcome].table(ATTRITION) for outcome in stays), smallest)
-        rows = metrics["outcome"].isin(alike)
-        metrics["n"] = metrics["n"].mask(rows, metrics["n"].map(lambda n: rounded(n, smallest)))
+    if not made_up:
+        metrics["n"] = shown_sizes(metrics, experiment)
     skipped = [{"outcome": outcome, "reason": reason} for outcome, reason in lost.items()] + unscored
     return Run(
         experiment=experiment,

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import trialvec_jobs
+from trialvec.settings.experiment import Experiment
 from trialvec.study import split
 from trialvec.study.attrition import Attrition
 from trialvec_jobs.report.disclosure import counts
-from trialvec_jobs.report.disclosure.attrition import nested, rounded_attrition
-from trialvec_jobs.report.disclosure.samples import Guard, shown_groups
+from trialvec_jobs.report.disclosure.attrition import rounded_attrition
+from trialvec_jobs.report.disclosure.samples import Guard, shown_groups, shown_sizes
 from trialvec_jobs.report.page.blocks import Section, Sheet
 from trialvec_jobs.report.statistics.scores import calibration, sample_of
 
@@ -112,10 +113,25 @@ def test_attrition_names_no_small_rule_and_adds_up():
     ]
 
 
-@pytest.mark.parametrize(("short", "found"), [(10, {"los", "readmission"}), (11, set())])
-def test_outcomes_are_nested_if_one_has_nearly_all_of_the_others_stays(short, found):
-    table = attrition(los={"young": 50, "short": short}, readmission={"young": 50, "died": 90})
-    assert nested(table, 11) == found
+@pytest.mark.parametrize(
+    ("readmission", "shown"),
+    [
+        ([470, 100], [500, 100, 470, 100]),
+        ([470, 89], [500, 100, 470, 89]),
+        ([470, 97], [495, 99, 473, 99]),
+        ([477, 80], [495, 99, 473, 77]),  # three fewer outside the group
+    ],
+)
+def test_the_sizes_of_two_outcomes_are_rounded_if_they_differ_by_a_few(readmission, shown):
+    metrics = pd.DataFrame(
+        {
+            "outcome": ["los"] * 2 + ["readmission"] * 2,
+            "estimator": ["LGBMRegressor"] * 2 + ["LogisticRegression"] * 2,
+            "group": ["all", "black"] * 2,
+            "n": [500, 100, *readmission],
+        }
+    )
+    assert shown_sizes(metrics, Experiment(name="test")).tolist() == shown
 
 
 def test_a_band_of_calibration_with_a_few_events_joins_its_neighbour():

@@ -1,7 +1,5 @@
 """What the rules removed from the records, as it may be shown."""
 
-from itertools import permutations
-
 import pandas as pd
 
 from trialvec.study.attrition import Attrition
@@ -29,19 +27,3 @@ def rounded_attrition(table: pd.DataFrame, smallest: int, examples: dict[str, in
             for rule, count in losses:
                 shown.remove(subject, rule, count)
     return shown.table().astype({"removed": "int64", "left": "int64"})
-
-
-def nested(table: pd.DataFrame, smallest: int) -> set[str]:
-    """The outcomes of which one has all the stays of another, or all but a few.
-
-    The difference between their numbers of rows in a group would count that group's deaths, or the like.
-    """
-    by_outcome = {str(outcome): rows for outcome, rows in table.groupby("subject")}
-    removed = {outcome: rows.groupby("rule")["removed"].sum() for outcome, rows in by_outcome.items()}
-    return {
-        outcome
-        for wider, narrower in permutations(by_outcome, 2)
-        if by_outcome[wider]["left"].iloc[0] == by_outcome[narrower]["left"].iloc[0]
-        and removed[wider].sub(removed[narrower], fill_value=0).clip(lower=0).sum() < smallest
-        for outcome in (wider, narrower)
-    }

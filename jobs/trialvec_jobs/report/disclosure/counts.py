@@ -99,6 +99,6 @@ def explanation(smallest: int) -> str:
         "To protect patients, counts of them and of their stays, events and deaths are rounded to multiples "
         f"of {smallest}, and those under {smallest} are left out: an empty cell means 0 to {smallest - 1}. "
         "Totals and shares are taken from the rounded counts, so two tables may differ a little. Scores, "
-        "intervals and verdicts are exact, and so are the numbers of test rows behind them, unless two "
-        "outcomes share nearly all their stays."
+        "intervals and verdicts are exact, and so are the numbers of test rows behind them, unless those "
+        "of two outcomes differ by only a few."
     )

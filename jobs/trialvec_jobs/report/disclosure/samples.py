@@ -5,6 +5,7 @@ denominator is events times non-events. So no scored set has a small count, nor 
 """
 
 from collections.abc import Collection
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from trialvec.settings.experiment import Experiment
 from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, attribute_of
 from trialvec.study.outcomes import OF_STAYS, OUTCOMES, PAIRED
+from trialvec_jobs.report.disclosure.counts import rounded
 
 NEGLIGIBLE = 0.01
 UNKNOWN = "unknown"
@@ -107,6 +109,25 @@ def shown_bands(examples: pd.DataFrame, column: str, group: str, guard: Guard) -
     while cells.unsafe_rest(bands):
         del bands[0]
     return {band: rows[cells.rows([band])] for band in sorted(bands)}
+
+
+def shown_sizes(metrics: pd.DataFrame, experiment: Experiment) -> pd.Series:
+    """The column `n`, rounded for two outcomes whose test rows differ by a few in a group, or in the rest.
+
+    Those few may be just the stays that ended in death, which are examples of one outcome and not the other.
+    """
+    if experiment.protocol == "published" and not experiment.cohort.held_out:
+        return metrics["n"]  # each outcome is tested on a random part of its own
+    sizes, smallest, close = {}, experiment.smallest_count, set[str]()
+    for (outcome, estimator), rows in metrics.groupby(["outcome", "estimator"]):
+        if outcome in OF_STAYS and estimator == experiment.primary[str(outcome)].estimator:
+            sizes[str(outcome)] = rows.groupby("group")["n"].first()
+    for one, other in combinations(sizes, 2):
+        gaps = (sizes[one] - sizes[other]).dropna()
+        rest = [gaps["all"] - gaps.drop("all").sum()] if "all" in gaps else []
+        if any(0 < abs(gap) < smallest for gap in [*gaps, *rest]):
+            close |= {one, other}
+    return metrics["n"].mask(metrics["outcome"].isin(close), metrics["n"].map(lambda n: rounded(n, smallest)))
 
 
 def _parted(examples: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
