@@ -32,7 +32,7 @@ BY_NAME = (
     "trialvec.study.tables",
 )
 # Modules, and methods of HANDED, that only move bytes or end a task.
-PLUMBING = ("trialvec.runtime", "trialvec.io.files")
+PLUMBING = ("trialvec.runtime", "trialvec.io.files", "trialvec.io.opening")
 PLUMBING_METHODS = ("path", "write", "write_batches")
 
 
