@@ -66,7 +66,8 @@ class Tables:
 
     def _settled(self, table: pa.Table, file: File, columns: Columns) -> pa.Table:
         """With its dates on the source's clock, and no placeholders."""
-        parsed, of_events = {}, {}
+        parsed = {}
+        of_events: dict[str, np.ndarray] = {}
         for ours, (column, kind) in columns.items():
             if dated := kind.dated:
                 time, timed = pc.struct_field(table[ours], "time"), pc.struct_field(table[ours], "timed")
