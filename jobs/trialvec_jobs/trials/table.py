@@ -23,12 +23,13 @@ COLUMNS: list[Column] = ["nct_id", "attribute", ("label", "group"), "count"]
 def read(file: File, labels: Labels, notes: list[str]) -> Iterator[Trial]:
     """Adds to `notes` what the report should say."""
     table = read_table(file, COLUMNS, as_written=["label"])
-    table["label"] = table["label"].replace(
-        {word: "Unknown" for word in MISSING if word not in labels.mapped}
-    )
     if (again := repeats(table, file, COLUMNS)).any():
         notes.append(f"Rows of the enrolment table that were {REPEATED} were left out: {again.sum():,}.")
         table = table[~again]
+    # Spellings that the rules know are kept, or a trial's `N/A` and `Missing` would be one label twice.
+    unknown = labels.read("race", "Missing")
+    strange = [word for word in MISSING if word not in labels.mapped and labels.read("race", word) != unknown]
+    table["label"] = table["label"].replace(dict.fromkeys(strange, "Missing"))
     if (table["nct_id"] == "").any():
         raise UserError(f"{file.name} has a row with no nct_id; fill it in on every row")
     titles = {attribute: plain(attribute) for attribute in table["attribute"].unique()}

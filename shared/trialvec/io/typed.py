@@ -89,7 +89,9 @@ class Tables:
 
     def _compare_digits(self, name: str, ids: pa.ChunkedArray, where: str) -> None:
         """Ids that passed through a float of 32 bits are all even from 2^24, whatever they were saved as."""
-        sample = ids.take(np.arange(0, len(ids), len(ids) // 5000 + 1)).unique().cast(pa.string())
+        # At random, since every second one of a series would be even too.
+        rows = np.random.default_rng(0).choice(len(ids), min(len(ids), 5000), replace=False)
+        sample = ids.take(rows).unique().cast(pa.string())
         numbers = sample.filter(pc.match_substring_regex(sample, r"^\d{8,18}$")).cast(pa.int64()).to_numpy()
         if len(odd := numbers[numbers >= 1 << 24] % 2) < 30:
             return

@@ -76,3 +76,8 @@ def test_an_identical_row_counts_once(counts):
 @pytest.mark.parametrize("missing", ["\\N", "<NA>", "?", "-", "."])
 def test_a_missing_label_is_unknown_however_it_is_spelled(counts, missing):
     assert counts(f"N1;race;{missing};5", "N1;race;Black;8") == counts("N1;race;Unknown;5", "N1;race;Black;8")
+
+
+def test_two_kinds_of_unknown_are_not_one_label_twice(counts):
+    found = counts("N1;race;Black;8", "N1;race;Unknown;2", "N1;race;N/A;2", "N1;race;.;1")
+    assert found["black"][0] == 8

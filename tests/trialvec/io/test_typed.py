@@ -97,3 +97,9 @@ def test_the_other_cells_tell_what_a_mark_means(read):
 def test_a_placeholder_year_of_birth(read):
     years = read(columns.BIRTH_YEAR, ["1970", "1900", "9999", "0", "NA", "1960.0"])
     assert years.dropna().tolist() == [1970, 1960]
+
+
+def test_a_long_series_of_ids_is_whole(read):
+    tables = Tables()
+    for count in (200, 8_000, 18_000):
+        assert len(read(columns.WHOLE, np.arange(count) + 40_000_000, tables)) == count
