@@ -28,6 +28,8 @@ COPY --from=build /dist /opt/dist
 # Before a RUN, since buildah's cache tells values of an ARG apart only there.
 ARG STAGE=plan
 RUN pip install --no-deps /opt/dist/*.whl
+ENV TRIALVEC_PRECOMPILED=/opt/precompiled
+RUN if [ "${STAGE}" = wordvec-train ]; then python -m trialvec_jobs.wordvec.precompiled "${TRIALVEC_PRECOMPILED}"; fi
 # GKE mounts the GPU's driver there, and leaves it to the image to look.
 ENV TRIALVEC_STAGE=${STAGE} LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 USER 10001:10001

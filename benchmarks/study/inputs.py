@@ -1,11 +1,15 @@
-"""A fraction of each source. Each function returns the experiment's keys for what it wrote."""
+"""A fraction of each source. A function that writes files returns the experiment's keys for them."""
 
+import math
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+
+from trialvec.study.text import tokenise
 
 DATA = Path(os.environ.get("TRIALVEC_TEST_DATA", Path(__file__).parents[3] / "shared" / "data")).resolve()
 TRIALVEC = Path(sys.executable).with_name("trialvec")
@@ -36,6 +40,16 @@ def uci_records(work, fraction):
     path = work / "diabetic_data.csv"
     stays[stays["patient_nbr"].isin(kept)].to_csv(path, index=False)
     return {"records": {"path": str(path)}, "vocabulary": {"path": str(DATA / "terminologies")}}
+
+
+def repeated_texts(tokens, least_repeats):
+    """Texts and their repeats, of about so many tokens. Where the registry has too few, they repeat more."""
+    texts = _read("open-trials/documents.csv.gz")["text"].sample(frac=1, random_state=0).to_numpy()
+    lengths = np.array([len(tokenise(text)) for text in texts])
+    mean = max(least_repeats, math.ceil(tokens / lengths.sum()))
+    repeats = np.random.default_rng(0).integers(1, 2 * mean, len(texts))
+    enough = np.searchsorted(np.cumsum(lengths * repeats), tokens) + 1
+    return texts[:enough].tolist(), repeats[:enough].tolist()
 
 
 def _read(name):

@@ -6,6 +6,7 @@ from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Word2Vec
 from trialvec.study.tables import TEXTS, VECTORS, WORDS
 from trialvec_jobs.wordvec import training
+from trialvec_jobs.wordvec.corpus import Corpus
 from trialvec_jobs.wordvec.model import Model, text_vectors
 
 BUCKETS, NGRAM_VECTORS = "buckets.npy", "ngram_vectors.npy"
@@ -13,8 +14,8 @@ BUCKETS, NGRAM_VECTORS = "buckets.npy", "ngram_vectors.npy"
 
 def train(job: Job, kind: str, settings: Word2Vec, seed: int) -> None:
     arm = job.corpus()
-    corpus = training.Corpus(arm["text"].tolist(), arm["repeats"].tolist(), seed)
-    model = training.train(kind, settings, seed, corpus)
+    corpus = Corpus(arm["text"].tolist(), arm["repeats"].tolist(), seed)
+    model = training.train(kind, settings, seed, corpus, job.task.label)
     job.write(WORDS, pd.DataFrame({"word": model.words, "count": model.counts}))
     np.save(job.out / VECTORS, model.vectors)
     np.save(job.out / BUCKETS, model.buckets)

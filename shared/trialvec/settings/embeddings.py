@@ -13,6 +13,9 @@ class Word2Vec(Section):
     window: int = Field(10, ge=1, description="Words of context on each side.")
     min_count: int = Field(1, ge=1, description="Rarer words get no vector.")
     epochs: int = Field(15, ge=1, description="Passes over the arm's corpus.")
+    trainer: Annotated[str, one_of("fast", "gensim")] = Field(
+        "fast", description="trialvec's own, or gensim, which is the default under `published`."
+    )
 
 
 class FastText(Word2Vec):

@@ -19,7 +19,11 @@ from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES, PAIRED
 ARMS = ("none", "neutral", "weighted", "matched", "shuffled")
 PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
     "strict": {"arms": ARMS, "seeds": {"embedding": 5, "estimator": 1}},
-    "published": {"arms": ("none", "neutral", "weighted"), "seeds": {"embedding": 1, "estimator": 5}},
+    "published": {
+        "arms": ("none", "neutral", "weighted"),
+        "seeds": {"embedding": 1, "estimator": 5},
+        **{kind: {"trainer": "gensim"} for kind in ("fasttext", "word2vec")},
+    },
 }
 PRIMARY_DEFAULTS = {
     "regression": {"estimator": "LGBMRegressor", "metric": "mae", "margin": 0.05},
