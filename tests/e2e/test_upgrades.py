@@ -79,7 +79,7 @@ def test_a_changed_tokeniser_retrains(release, run):
 
 
 def test_a_changed_trainer_retrains(release, run):
-    release.replace("jobs/trialvec_jobs/wordvec/training.py", "sg=0", "sg=1")
+    release.replace("jobs/trialvec_jobs/wordvec/cbow/draws.py", "1e-3, 5", "1e-3, 4")
     assert run() >= COSTLY
 
 

@@ -38,7 +38,8 @@ class Recipe(NamedTuple):
 def wordvec(name: str, experiment: Experiment, resolved: Resolved) -> Recipe:
     train = {"kind": name, "settings": getattr(experiment, name)}
     extract = {"combine": "sum" if experiment.pooling.kind == "joined" else "mean"}
-    return Recipe(Step("wordvec-train", train, 150), Step("wordvec-extract", extract, 5), None, {})
+    seconds = 150 if getattr(experiment, name).trainer == "gensim" else 15
+    return Recipe(Step("wordvec-train", train, seconds), Step("wordvec-extract", extract, 5), None, {})
 
 
 def bert(name: str, experiment: Experiment, resolved: Resolved) -> Recipe:

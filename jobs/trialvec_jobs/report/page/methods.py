@@ -10,6 +10,7 @@ from trialvec_jobs.report.page.sentences import arms, held_out, listed, measure,
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
+TRAINERS = {"fast": "CBOW by trialvec's implementation of gensim's method", "gensim": "CBOW by gensim"}
 POOLINGS = {
     "per_code": "the {combine} of its codes' vectors",
     "recent": "the {combine} of its codes' vectors, weighted by recency",
@@ -154,7 +155,8 @@ def _refits(experiment: Experiment) -> str:
 
 def _embedding(experiment: Experiment, name: str) -> str:
     settings = getattr(experiment, name).model_dump(exclude_none=True)
-    return f"{name} ({', '.join(f'{key} {value}' for key, value in settings.items())})"
+    trainer = [TRAINERS[settings.pop("trainer")]] if "trainer" in settings else []
+    return f"{name} ({', '.join([*(f'{key} {value}' for key, value in settings.items()), *trainer])})"
 
 
 def _seeds(count: int) -> str:
