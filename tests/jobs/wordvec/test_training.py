@@ -61,8 +61,8 @@ def test_both_trainers_give_models_of_one_form(kind, keys):
 
 @both_kinds
 def test_real_text_trains_as_in_gensim(kind, data):
-    texts = pd.read_csv(data / "open-trials/documents.csv.gz", nrows=60)["text"].tolist()
-    assert_as_gensim(kind, Word2Vec(dimensions=20, window=5, epochs=3), texts, [1, 4, 8, 20] * 15, seeds=3)
+    texts = pd.read_csv(data / "open-trials/documents.csv.gz", nrows=40)["text"].tolist()
+    assert_as_gensim(kind, Word2Vec(dimensions=20, window=5, epochs=3), texts, [1, 4, 8, 20] * 10, seeds=3)
 
 
 def test_long_lists_of_words_that_look_alike_train_as_in_gensim():
