@@ -193,7 +193,7 @@ def test_a_cluster_runs_every_task_after_the_stages_that_it_waits_for(name, tmp_
 def test_full_plans_shared_work_once_and_says_what_it_lacks(tmp_path, monkeypatch):
     found, lacking = unready("full", tmp_path, monkeypatch)
     stages = Counter(task.stage for task in found.tasks.values())
-    # Four arms and five seeds of FastText and of word2vec, whose first two serve `published` too.
-    assert (stages["wordvec-train"], stages["concepts"], stages["report"]) == (40, 1, 5)
+    # Four arms and five seeds of FastText and of word2vec, and two arms of each by gensim for `published`.
+    assert (stages["wordvec-train"], stages["concepts"], stages["report"]) == (44, 1, 5)
     assert stages["download"] == 3  # the registry, PubMed and the vocabulary
     assert "race-fasttext needs data" in str(lacking[0])
