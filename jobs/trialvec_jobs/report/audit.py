@@ -56,6 +56,8 @@ def read_audit(
     if parts.earlier:
         before = artifact(parts.earlier.audit)
         changed = changes(parts.earlier.run, before.table(AUDIT), before.table(AUDITED), table, trials)
+        if not users and experiment.smallest_count > 1:
+            changed = without_earlier_patients(changed)
     stages = [] if experiment.outcomes else [artifact(parts.trials), artifact(parts.literature)]
     return Audit(
         experiment,
@@ -67,6 +69,18 @@ def read_audit(
         attrition=pd.concat(stage.table(ATTRITION) for stage in [*stages, users, audit] if stage),
         changes=changed,
     )
+
+
+def without_earlier_patients(found: Changes) -> Changes:
+    """Blanks an earlier gap whose share of patients is not today's: the two may differ by one patient."""
+    if "gap_before" not in found.diseases:
+        return found
+    rows = found.diseases.reindex(
+        columns=["participant_share_before", "participant_share", "gap_before", "gap"]
+    )
+    before, after = (rows[f"participant_share{when}"] - rows[f"gap{when}"] for when in ("_before", ""))
+    kept = rows["gap_before"].where((before - after).abs() < 1e-12)
+    return found._replace(diseases=found.diseases.assign(gap_before=kept))
 
 
 def overall(table: pd.DataFrame) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from trialvec_jobs.report.statistics.analysis import Analysis
 class Run(NamedTuple):
     experiment: Experiment
     simulated: list[str]  # the sources that are made up
+    made_up: bool  # whether this run simulated its own patients
     facts: dict[
         str, dict[str, Any]
     ]  # the summaries of trials, literature, each corpus, records and each cohort
@@ -110,6 +111,7 @@ def read(
     return Run(
         experiment=experiment,
         simulated=simulated,
+        made_up=made_up,
         facts=facts.summaries(stages | concepts, experiment, totals),
         metrics=metrics,
         comparisons=analysis.table("comparisons"),

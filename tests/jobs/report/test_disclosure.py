@@ -11,6 +11,7 @@ import trialvec_jobs
 from trialvec.settings.experiment import Experiment
 from trialvec.study import split
 from trialvec.study.attrition import Attrition
+from trialvec_jobs.report.audit import Changes, without_earlier_patients
 from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.disclosure.attrition import rounded_attrition
 from trialvec_jobs.report.disclosure.samples import Guard, shown_groups, shown_sizes
@@ -145,6 +146,14 @@ def test_a_band_of_calibration_with_a_few_events_joins_its_neighbour():
         (44, 15 / 44),
         (88, 60 / 88),
     ]
+
+
+def test_an_audits_earlier_gap_is_hidden_if_it_rests_on_other_patients():
+    """Gout has gained a trial, and asthma a patient."""
+    shares = {"participant_share_before": [0.2, 0.5], "participant_share": [0.4, 0.5]}
+    diseases = pd.DataFrame(shares | {"gap_before": [-0.1, 0.2], "gap": [0.1, 0.5 - 31 / 101]})
+    found = without_earlier_patients(Changes("earlier", diseases, pd.DataFrame(), 0)).diseases
+    assert found["gap_before"].tolist() == pytest.approx([-0.1, np.nan], nan_ok=True)
 
 
 def test_no_stage_that_reads_patients_puts_a_count_in_the_reason_of_a_skip():

@@ -35,14 +35,14 @@ def guard_of(outcome: str, examples: pd.DataFrame, experiment: Experiment, made_
     return Guard(experiment.smallest_count, examples[examples["fold"] == 0] if known_part else examples)
 
 
-def note(smallest: int) -> str:
+def note(smallest: int, made_up: bool) -> str:
     if smallest == 1:
         return ""
+    events = "" if made_up else f", or 1 to {smallest - 1} events or non-events"
     return (
-        f"A group has no scores or shares of events if it has under {smallest} patients, or 1 to "
-        f"{smallest - 1} events or non-events. If the patients outside the groups shown have so few, they "
-        f"are left out of “all” where they are under {NEGLIGIBLE:.0%} of it, and otherwise more rows "
-        "are hidden."
+        f"A group has no scores or shares of events if it has under {smallest} patients{events}. If the "
+        "patients outside the groups shown are so few, they are left out of “all” where they are under "
+        f"{NEGLIGIBLE:.0%} of it, and otherwise more rows are hidden."
     )
 
 
@@ -66,7 +66,9 @@ class Cells:
         return len(pd.unique(self._clusters[self.rows(names)]))
 
     def safe(self, names: Collection[str]) -> bool:
-        labels = np.sum([self._labels.get(name, np.zeros(2)) for name in names] or [[]], axis=0)
+        labels = np.sum(
+            [np.zeros(2), *(self._labels[name] for name in names if name in self._labels)], axis=0
+        )
         return self.patients(names) >= self._smallest and not any(
             0 < each < self._smallest for each in labels
         )

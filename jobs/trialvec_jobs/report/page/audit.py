@@ -116,8 +116,12 @@ def _change(changes: Changes) -> str:
 def _changed(audit: Audit, changes: Changes) -> list[str | Sheet | Figure]:
     percent = ("participant_share_before", "participant_share", "gap_before", "gap")
     trials = _trials(audit, changes.new_trials).sort_values("participants", ascending=False, kind="stable")
+    hidden = audit.records and audit.experiment.smallest_count > 1
+    note = "To protect patients, the gap before is left out where their share has changed." if hidden else ""
     sheets = [
-        Sheet("audit-changes", "Diseases whose figures changed", changes.diseases, "", percent, most_rows=20),
+        Sheet(
+            "audit-changes", "Diseases whose figures changed", changes.diseases, note, percent, most_rows=20
+        ),
         Sheet("audit-new-trials", "New trials, the largest first", trials, "", ("share",), most_rows=10),
     ]
     return [_change(changes), *(sheet for sheet in sheets if not sheet.frame.empty)]

@@ -12,7 +12,7 @@ from trialvec_jobs.report.run import Run
 
 
 def people(run: Run) -> Sheet:
-    table, note = run.groups, samples.note(run.experiment.smallest_count)
+    table, note = run.groups, samples.note(run.experiment.smallest_count, run.made_up)
     if "events" in table:
         table = table.assign(with_event=list(map(counts.share, table["events"], table["examples"])))
     if "died" in table:

@@ -106,7 +106,7 @@ def groups(run: Run) -> list[Sheet]:
         if as_paper and (theirs := paper.TABLE_5.get((outcome, embedding))):
             table = _with_paper(table, theirs, _columns(("neutral", "weighted"), outcome))
         caption = f"Table 5. {OUTCOMES[outcome].title}, {embedding}, {estimator}, by group"
-        note = samples.note(run.experiment.smallest_count)
+        note = samples.note(run.experiment.smallest_count, run.made_up)
         sheets.append(
             Sheet(f"table5-{outcome}-{embedding}", caption, table.reset_index(), note, exact=AS_IN_METRICS)
         )
