@@ -17,13 +17,20 @@ WORKDIR /src
 COPY . .
 RUN pip wheel --no-deps --wheel-dir /dist .
 ARG STAGE=plan
-RUN PYTHONPATH=shared python images/requirements.py "${STAGE}" > /requirements.txt
+RUN PYTHONPATH=shared python images/requirements.py "${STAGE}" /layers
 
 # The libraries come before the wheel, so that a change of code rebuilds and pulls only the last layers.
+# Those that many stages need come first, so that their images share them: torch alone is 5 GB.
 FROM common
 COPY requirements.lock /opt/
-COPY --from=build /requirements.txt /opt/
-RUN pip install --constraint /opt/requirements.lock --requirement /opt/requirements.txt
+COPY --from=build /layers/core.txt /opt/
+RUN pip install --constraint /opt/requirements.lock --requirement /opt/core.txt
+COPY --from=build /layers/tables.txt /opt/
+RUN pip install --constraint /opt/requirements.lock --requirement /opt/tables.txt
+COPY --from=build /layers/torch.txt /opt/
+RUN pip install --constraint /opt/requirements.lock --requirement /opt/torch.txt
+COPY --from=build /layers/job.txt /opt/
+RUN pip install --constraint /opt/requirements.lock --requirement /opt/job.txt
 COPY --from=build /dist /opt/dist
 # Before a RUN, since buildah's cache tells values of an ARG apart only there.
 ARG STAGE=plan
