@@ -13,7 +13,7 @@ STAGES ?= plan $(shell PYTHONPATH=shared $(PYTHON) -c 'from trialvec.runtime.sta
 # buildah keeps no layers unless asked to, and stages share most of theirs.
 export BUILDAH_LAYERS := true
 
-.PHONY: demo run submit images push chart keys store test test-images bench check-gpu lint lock
+.PHONY: demo run submit images push chart keys store test test-cluster bench check-gpu lint lock
 
 demo: .venv/local
 	@$(BIN)/trialvec run demo $(ARGS)
@@ -45,10 +45,12 @@ store: .venv/dev
 keys: .venv/local
 	$(BIN)/python -m trialvec_workflows.reference > docs/keys.md
 
-test-images: BUILDER = buildah
-test-images: .venv/dev images
-	TRIALVEC_TEST_IMAGES=$(REPOSITORY):$(TAG) $(BIN)/pytest \
-		$(addprefix tests/workflows/cluster/,test_images.py test_same_results*.py) $(ARGS)
+# As root. STAGES chooses the images to build, and TESTS the tests.
+TESTS ?= tests/cluster
+test-cluster: .venv/dev
+	tests/cluster/rig/build $(STAGES)
+	$(if $(filter bert-mlm,$(STAGES)),$(BIN)/python -m tests.cluster.model)
+	tests/cluster/rig/up $(BIN)/pytest $(TESTS) $(ARGS)
 
 test: .venv/dev
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)

@@ -17,24 +17,25 @@ from pathlib import Path
 import boto3
 import yaml
 
+from tests.support.pods import plan_later, plan_run
 from tests.support.s3 import serving_s3
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
 from trialvec_workflows.bundled import CHART_VALUES
 from trialvec_workflows.cluster.packing import pack
-from trialvec_workflows.cluster.planning import plan_run
 from trialvec_workflows.plan import experiments, planner, resolve
 from trialvec_workflows.store import runs
 
 TRIALVEC = Path(sys.executable).with_name("trialvec")
 # What the first pod does, over a folder in place of S3.
-PLAN_POD = """
+PLAN_POD = f"""
 import sys
+sys.path.append({str(Path(__file__).parents[1])!r})
 from trialvec.runtime.locations import open_store
 from trialvec_workflows.plan import experiments
-from trialvec_workflows.cluster.planning import plan_run
-plan_run(experiments.load("demo", sys.argv[1:]), open_store("store"), "run", "uid", refresh=False)
+from tests.support.pods import plan_run
+plan_run(experiments.load("demo", sys.argv[1:]), open_store("store"), "run")
 """
 TINY = [
     "simulate={patients: 300, trials: 30}",
@@ -88,7 +89,8 @@ def fit_pod(folder):
         boto3.client("s3").create_bucket(Bucket="bench")
         measured(TRIALVEC, "run", "demo", "--store=s3://bench", *(f"--set={key}" for key in TINY))
         study = experiments.load("demo", [*TINY, "estimators=XGBRegressor"])
-        ((_,),) = plan_run(study, open_store("s3://bench"), "run", "uid", refresh=False)["fit"]
+        plan_run(study, open_store("s3://bench"), "run")
+        ((_,),) = (shard for shard, _ in plan_later(open_store("s3://bench"), "run")["fit"])
         options = ["--stage=fit", "--store=s3://bench", "--run=run", "--cores=1"]
         return measured(sys.executable, "-m", "trialvec_workflows.cluster.pod", *options)[1]
 

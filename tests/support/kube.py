@@ -1,4 +1,4 @@
-"""A real Kubernetes API server on loopback, with Argo's schemas. No controller or kubelet runs."""
+"""The chart in a cluster, and the quickest real one: an API server on loopback, with Argo's schemas."""
 
 import json
 import os
@@ -21,12 +21,12 @@ KINDS = ("workflows", "workflowtemplates", "cronworkflows", "workflowtaskresults
 USERS = {"admin": "system:masters", "ada": "researchers"}
 
 
-def until(found, seconds=180):
+def until(found, seconds=180, pause=0.25):
     """What `found` returns, once it is true."""
     deadline = time.monotonic() + seconds
     while not (result := found()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.25)
+        time.sleep(pause)
     return result
 
 
@@ -47,6 +47,18 @@ def helm(*arguments, values=None):
 
 
 class Cluster:
+    """Has a `folder` and the administrator's kubeconfig, `admin`."""
+
+    def kubectl(self, *arguments, given=None, check=True):
+        # The one beside the server: some machines have a cloud's wrapper of that name earlier on PATH.
+        command = [Path(program("kube-apiserver")).with_name("kubectl"), *map(str, arguments)]
+        command += [f"--kubeconfig={self.admin}", f"--cache-dir={self.folder}/cache"]
+        done = subprocess.run(command, input=json.dumps(given), capture_output=True, text=True)
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+
+class ApiServer(Cluster):
     def __init__(self, folder, stack):
         self.folder = folder
         self.tokens = {user: uuid4().hex for user in USERS}
@@ -79,14 +91,6 @@ class Cluster:
         }
         path.write_text(json.dumps(settings))
         return str(path)
-
-    def kubectl(self, *arguments, given=None, check=True):
-        # The one beside the server: some machines have a cloud's wrapper of that name earlier on PATH.
-        command = [Path(program("kube-apiserver")).with_name("kubectl"), *map(str, arguments)]
-        command += [f"--kubeconfig={self.admin}", f"--cache-dir={self.folder}/cache"]
-        done = subprocess.run(command, input=json.dumps(given), capture_output=True, text=True)
-        assert done.returncode == 0 or not check, done.stderr
-        return done
 
     def add_argo(self, archive):
         with tarfile.open(archive) as found:
@@ -147,7 +151,7 @@ def clusters(tmp_path_factory, data):
 
         def cluster(version=ARGO_VERSIONS[-1]):
             if version not in started:
-                started[version] = Cluster(tmp_path_factory.mktemp("cluster"), stack)
+                started[version] = ApiServer(tmp_path_factory.mktemp("cluster"), stack)
                 if version:
                     started[version].add_argo(data / "argo-crds" / f"{version}.tar.xz")
             return started[version]

@@ -1,5 +1,6 @@
 """Reaching the product as users do."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,10 @@ from trialvec.runtime.listing import list_source
 TRIALVEC = str(Path(sys.executable).with_name("trialvec"))
 
 
-def trialvec(*arguments, cwd=None, status=0):
-    done = subprocess.run([TRIALVEC, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
+def trialvec(*arguments, cwd=None, status=0, **variables):
+    done = subprocess.run(
+        [TRIALVEC, *map(str, arguments)], cwd=cwd, env=os.environ | variables, capture_output=True, text=True
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done
 

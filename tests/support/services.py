@@ -161,9 +161,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
-    with HTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.services = Services(f"http://127.0.0.1:{server.server_port}")
+def serving(host="127.0.0.1"):
+    with HTTPServer((host, 0), _Handler) as server:
+        server.services = Services(f"http://{host}:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server.services

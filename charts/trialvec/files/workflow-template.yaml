@@ -22,7 +22,7 @@ spec:
   podMetadata:
     labels:
       app.kubernetes.io/name: trialvec
-  podSpecPatch: '{"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}], "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}]}'
+  podSpecPatch: '{"containers":[{"name":"wait","resources":{"limits":{"cpu":"500m","memory":"256Mi"},"requests":{"cpu":"0","memory":"64Mi"}},"securityContext":{"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]}}}],"initContainers":[{"name":"init","resources":{"limits":{"cpu":"500m","memory":"256Mi"},"requests":{"cpu":"0","memory":"64Mi"}},"securityContext":{"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]}}}]}'
   securityContext:
     fsGroup: 10001
     fsGroupChangePolicy: OnRootMismatch
@@ -40,146 +40,161 @@ spec:
         template: plan
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.simulate}}'
         depends: plan
         name: simulate
         template: simulate-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.download}}'
         depends: plan
         name: download
         template: download-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.trials}}'
         depends: plan && simulate && download
         name: trials
         template: trials-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.literature}}'
         depends: plan && simulate && download && trials
         name: literature
         template: literature-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.concepts}}'
         depends: plan && simulate && download && literature
         name: concepts
         template: concepts-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.corpus}}'
         depends: plan && trials && literature && concepts
         name: corpus
         template: corpus-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.records}}'
         depends: plan && simulate && download
         name: records
         template: records-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.codes}}'
         depends: plan && simulate && download && concepts && records
         name: codes
         template: codes-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.cohort}}'
         depends: plan && records && codes
         name: cohort
         template: cohort-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.prevalence}}'
         depends: plan && concepts && records && codes
         name: prevalence
         template: prevalence-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.prevalence-table}}'
         depends: plan && simulate && download && concepts
         name: prevalence-table
         template: prevalence-table-shards
       - arguments:
           parameters:
-          - name: shards
+          - name: pods
             value: '{{tasks.plan.outputs.parameters.audit}}'
         depends: plan && trials && concepts && prevalence && prevalence-table
         name: audit
         template: audit-shards
+      - depends: plan && simulate && download && trials && literature && concepts && corpus && records && codes && cohort && prevalence && prevalence-table && audit
+        name: rest
+        template: later
+        when: '{{tasks.plan.outputs.parameters.later}} > 0'
+    failFast: false
+    name: study
+  - dag:
+      failFast: false
+      tasks:
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.wordvec-train}}'
-        depends: plan && literature && concepts && corpus && cohort
+          - name: later
+            value: 'true'
+        name: size
+        template: plan
+      - arguments:
+          parameters:
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.wordvec-train}}'
+        depends: size
         name: wordvec-train
         template: wordvec-train-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.wordvec-extract}}'
-        depends: plan && wordvec-train && records && codes && cohort
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.wordvec-extract}}'
+        depends: size && wordvec-train
         name: wordvec-extract
         template: wordvec-extract-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.bert-mlm}}'
-        depends: plan && literature && corpus && cohort
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.bert-mlm}}'
+        depends: size
         name: bert-mlm
         template: bert-mlm-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.bert-extract}}'
-        depends: plan && bert-mlm && records && cohort
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.bert-extract}}'
+        depends: size && bert-mlm
         name: bert-extract
         template: bert-extract-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.random-vectors}}'
-        depends: plan && records && codes
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.random-vectors}}'
+        depends: size
         name: random-vectors
         template: random-vectors-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.fit}}'
-        depends: plan && cohort && wordvec-extract && bert-extract && random-vectors
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.fit}}'
+        depends: size && wordvec-extract && bert-extract && random-vectors
         name: fit
         template: fit-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.fit-sequence}}'
-        depends: plan && cohort && wordvec-extract && bert-extract
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.fit-sequence}}'
+        depends: size && wordvec-extract && bert-extract
         name: fit-sequence
         template: fit-sequence-shards
       - arguments:
           parameters:
-          - name: shards
-            value: '{{tasks.plan.outputs.parameters.report}}'
-        depends: plan && simulate && download && trials && literature && concepts && corpus && records && codes && cohort && prevalence && prevalence-table && audit && wordvec-train && wordvec-extract && bert-mlm && bert-extract && random-vectors && fit && fit-sequence
+          - name: pods
+            value: '{{tasks.size.outputs.parameters.report}}'
+        depends: size && wordvec-train && wordvec-extract && bert-mlm && bert-extract && random-vectors && fit && fit-sequence
         name: report
         template: report-shards
     failFast: false
-    name: study
+    name: later
   - container:
       args:
       - --stage=plan
@@ -188,8 +203,9 @@ spec:
       - --request={{workflow.parameters.request}}
       - --refresh={{workflow.parameters.refresh}}
       - --uid={{workflow.uid}}
-      - --layout=de4474f9bf5b
-      - --counts=/tmp/counts
+      - --layout=a18aefa81f0c
+      - --outputs=/tmp/outputs
+      - --later={{inputs.parameters.later}}
       - --message=/dev/termination-log
       command:
       - python
@@ -200,16 +216,10 @@ spec:
         value: /tmp
       - name: TRIALVEC_DATA
         value: '{}'
+      - name: TRIALVEC_BOUNDS
+        value: '{"audit":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"bert-extract":{"cpu":2,"diskGi":10,"leastMemoryGi":1,"memoryGi":10},"bert-mlm":{"cpu":2,"diskGi":10,"leastMemoryGi":1,"memoryGi":10},"codes":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"cohort":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":16},"concepts":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"corpus":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"download":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":4},"fit":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":36},"fit-sequence":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"literature":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":8},"prevalence":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":16},"prevalence-table":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"random-vectors":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"records":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":16},"report":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":16},"simulate":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"trials":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":8},"wordvec-extract":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"wordvec-train":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":8}}'
       image: trialvec/plan:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -221,6 +231,18 @@ spec:
         name: tmp
       - mountPath: /dev/shm
         name: shm
+    inputs:
+      parameters:
+      - default: 'false'
+        name: later
+      - default: '1'
+        name: cpu
+      - default: '1'
+        name: memory
+      - default: '1'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: plan
@@ -229,69 +251,73 @@ spec:
       parameters:
       - name: simulate
         valueFrom:
-          path: /tmp/counts/simulate
+          path: /tmp/outputs/simulate
       - name: download
         valueFrom:
-          path: /tmp/counts/download
+          path: /tmp/outputs/download
       - name: trials
         valueFrom:
-          path: /tmp/counts/trials
+          path: /tmp/outputs/trials
       - name: literature
         valueFrom:
-          path: /tmp/counts/literature
+          path: /tmp/outputs/literature
       - name: concepts
         valueFrom:
-          path: /tmp/counts/concepts
+          path: /tmp/outputs/concepts
       - name: corpus
         valueFrom:
-          path: /tmp/counts/corpus
+          path: /tmp/outputs/corpus
       - name: records
         valueFrom:
-          path: /tmp/counts/records
+          path: /tmp/outputs/records
       - name: codes
         valueFrom:
-          path: /tmp/counts/codes
+          path: /tmp/outputs/codes
       - name: cohort
         valueFrom:
-          path: /tmp/counts/cohort
+          path: /tmp/outputs/cohort
       - name: prevalence
         valueFrom:
-          path: /tmp/counts/prevalence
+          path: /tmp/outputs/prevalence
       - name: prevalence-table
         valueFrom:
-          path: /tmp/counts/prevalence-table
+          path: /tmp/outputs/prevalence-table
       - name: audit
         valueFrom:
-          path: /tmp/counts/audit
+          path: /tmp/outputs/audit
       - name: wordvec-train
         valueFrom:
-          path: /tmp/counts/wordvec-train
+          path: /tmp/outputs/wordvec-train
       - name: wordvec-extract
         valueFrom:
-          path: /tmp/counts/wordvec-extract
+          path: /tmp/outputs/wordvec-extract
       - name: bert-mlm
         valueFrom:
-          path: /tmp/counts/bert-mlm
+          path: /tmp/outputs/bert-mlm
       - name: bert-extract
         valueFrom:
-          path: /tmp/counts/bert-extract
+          path: /tmp/outputs/bert-extract
       - name: random-vectors
         valueFrom:
-          path: /tmp/counts/random-vectors
+          path: /tmp/outputs/random-vectors
       - name: fit
         valueFrom:
-          path: /tmp/counts/fit
+          path: /tmp/outputs/fit
       - name: fit-sequence
         valueFrom:
-          path: /tmp/counts/fit-sequence
+          path: /tmp/outputs/fit-sequence
       - name: report
         valueFrom:
-          path: /tmp/counts/report
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+          path: /tmp/outputs/report
+      - name: later
+        valueFrom:
+          path: /tmp/outputs/later
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -301,15 +327,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: simulate
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: simulate-shards
     parallelism: 20
   - dag:
@@ -318,15 +349,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: download
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: download-shards
     parallelism: 20
   - dag:
@@ -335,15 +371,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: trials
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: trials-shards
     parallelism: 20
   - dag:
@@ -352,15 +393,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: literature
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: literature-shards
     parallelism: 20
   - dag:
@@ -369,15 +415,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: concepts
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: concepts-shards
     parallelism: 20
   - dag:
@@ -386,15 +437,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: corpus
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: corpus-shards
     parallelism: 20
   - dag:
@@ -403,15 +459,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: records
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: records-shards
     parallelism: 20
   - dag:
@@ -420,15 +481,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: codes
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: codes-shards
     parallelism: 20
   - dag:
@@ -437,15 +503,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: cohort
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: cohort-shards
     parallelism: 20
   - dag:
@@ -454,15 +525,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: prevalence
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: prevalence-shards
     parallelism: 20
   - dag:
@@ -471,15 +547,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: prevalence-table
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: prevalence-table-shards
     parallelism: 20
   - dag:
@@ -488,15 +569,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: audit
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: audit-shards
     parallelism: 20
   - dag:
@@ -505,15 +591,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: wordvec-train
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: wordvec-train-shards
     parallelism: 20
   - dag:
@@ -522,15 +613,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: wordvec-extract
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: wordvec-extract-shards
     parallelism: 20
   - dag:
@@ -539,15 +635,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: bert-mlm
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: bert-mlm-shards
     parallelism: 4
   - dag:
@@ -556,15 +657,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: bert-extract
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: bert-extract-shards
     parallelism: 4
   - dag:
@@ -573,15 +679,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: random-vectors
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: random-vectors-shards
     parallelism: 20
   - dag:
@@ -590,15 +701,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: fit
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: fit-shards
     parallelism: 100
   - dag:
@@ -607,15 +723,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: fit-sequence
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: fit-sequence-shards
     parallelism: 20
   - dag:
@@ -624,15 +745,20 @@ spec:
       - arguments:
           parameters:
           - name: shard
-            value: '{{item}}'
+            value: '{{item.shard}}'
+          - name: cpu
+            value: '{{item.cpu}}'
+          - name: memory
+            value: '{{item.memory}}'
+          - name: disk
+            value: '{{item.disk}}'
         name: shard
         template: report
-        withSequence:
-          count: '{{inputs.parameters.shards}}'
+        withParam: '{{inputs.parameters.pods}}'
     failFast: false
     inputs:
       parameters:
-      - name: shards
+      - name: pods
     name: report-shards
     parallelism: 20
   - container:
@@ -641,6 +767,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -650,20 +777,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/simulate:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -677,16 +792,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: simulate
     name: simulate
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -696,6 +821,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -705,20 +831,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/download:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -732,16 +846,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: download
     name: download
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -751,6 +875,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -760,20 +885,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/trials:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 8Gi
-        requests:
-          cpu: '1'
-          memory: 8Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -787,16 +900,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '8'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: trials
     name: trials
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -806,6 +929,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -815,20 +939,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/literature:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 8Gi
-        requests:
-          cpu: '1'
-          memory: 8Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -842,16 +954,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '8'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: literature
     name: literature
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -861,6 +983,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -870,20 +993,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/concepts:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -897,16 +1008,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: concepts
     name: concepts
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -916,6 +1037,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -925,20 +1047,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/corpus:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -952,16 +1062,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: corpus
     name: corpus
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -971,6 +1091,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -980,20 +1101,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/records:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 16Gi
-        requests:
-          cpu: '1'
-          memory: 16Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1007,16 +1116,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '16'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: records
     name: records
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1026,6 +1145,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1035,20 +1155,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/codes:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1062,16 +1170,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: codes
     name: codes
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1081,6 +1199,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1090,20 +1209,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/cohort:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 16Gi
-        requests:
-          cpu: '1'
-          memory: 16Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1117,16 +1224,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '16'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: cohort
     name: cohort
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1136,6 +1253,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1145,20 +1263,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/prevalence:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 16Gi
-        requests:
-          cpu: '1'
-          memory: 16Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1172,16 +1278,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '16'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: prevalence
     name: prevalence
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1191,6 +1307,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1200,20 +1317,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/prevalence-table:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1227,16 +1332,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: prevalence-table
     name: prevalence-table
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1246,6 +1361,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1255,20 +1371,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/audit:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1282,16 +1386,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: audit
     name: audit
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1301,6 +1415,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1310,20 +1425,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/wordvec-train:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 8Gi
-        requests:
-          cpu: '1'
-          memory: 8Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1337,16 +1440,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '8'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: wordvec-train
     name: wordvec-train
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 8 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1356,6 +1469,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1365,20 +1479,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/wordvec-extract:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1392,16 +1494,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: wordvec-extract
     name: wordvec-extract
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1411,6 +1523,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1420,24 +1533,13 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       - name: TRIALVEC_GPU
         value: '1'
       image: trialvec/bert-mlm:0.1.0
       imagePullPolicy: Always
       resources:
         limits:
-          cpu: '2'
-          memory: 10Gi
           nvidia.com/gpu: '1'
-        requests:
-          cpu: '2'
-          memory: 10Gi
-          nvidia.com/gpu: '1'
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1451,16 +1553,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '2'
+        name: cpu
+      - default: '10'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '12'
+        name: most
     metadata:
       labels:
         trialvec/stage: bert-mlm
     name: bert-mlm
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(12, 10 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(12, 10 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1474,6 +1586,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1483,24 +1596,13 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       - name: TRIALVEC_GPU
         value: '1'
       image: trialvec/bert-extract:0.1.0
       imagePullPolicy: Always
       resources:
         limits:
-          cpu: '2'
-          memory: 10Gi
           nvidia.com/gpu: '1'
-        requests:
-          cpu: '2'
-          memory: 10Gi
-          nvidia.com/gpu: '1'
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1514,16 +1616,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '2'
+        name: cpu
+      - default: '10'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '12'
+        name: most
     metadata:
       labels:
         trialvec/stage: bert-extract
     name: bert-extract
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(12, 10 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(12, 10 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1537,6 +1649,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1546,20 +1659,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/random-vectors:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1573,16 +1674,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: random-vectors
     name: random-vectors
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1592,6 +1703,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1601,20 +1713,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/fit:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 36Gi
-        requests:
-          cpu: '1'
-          memory: 36Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1628,16 +1728,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '36'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: fit
     name: fit
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 36 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 36 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1647,6 +1757,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1656,20 +1767,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/fit-sequence:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 4Gi
-        requests:
-          cpu: '1'
-          memory: 4Gi
-          ephemeral-storage: 2Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1683,16 +1782,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '4'
+        name: memory
+      - default: '2'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: fit-sequence
     name: fit-sequence
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 4 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always
@@ -1702,6 +1811,7 @@ spec:
       - --store={{workflow.parameters.store}}
       - --run={{workflow.name}}
       - --shard={{inputs.parameters.shard}}
+      - --cores={{inputs.parameters.cpu}}
       - --retries={{retries}}
       - --message=/dev/termination-log
       command:
@@ -1711,20 +1821,8 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      - name: TRIALVEC_CORES
-        valueFrom:
-          resourceFieldRef:
-            resource: limits.cpu
       image: trialvec/report:0.1.0
       imagePullPolicy: Always
-      resources:
-        limits:
-          cpu: '1'
-          memory: 16Gi
-        requests:
-          cpu: '1'
-          memory: 16Gi
-          ephemeral-storage: 10Gi
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -1738,16 +1836,26 @@ spec:
         name: shm
     inputs:
       parameters:
-      - name: shard
+      - default: '0'
+        name: shard
+      - default: '1'
+        name: cpu
+      - default: '16'
+        name: memory
+      - default: '10'
+        name: disk
+      - default: '56'
+        name: most
     metadata:
       labels:
         trialvec/stage: report
     name: report
-    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"},"requests":{"memory":"{{=min(56, 16 * (asInt(retries) + 1))}}Gi"}}}]}'
+    podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"cpu":"{{inputs.parameters.cpu}}","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"},"requests":{"cpu":"{{inputs.parameters.cpu}}","ephemeral-storage":"{{inputs.parameters.disk}}Gi","memory":"{{=min(asInt(inputs.parameters.most), asInt(inputs.parameters.memory) * (asInt(lastRetry.exitCode) == 137 ? int(2 ** asInt(retries)) : 1))}}Gi"}}}]}'
     retryStrategy:
       backoff:
-        duration: 30s
-        factor: '2'
+        cap: 10m
+        duration: 2s
+        factor: '5'
       expression: asInt(lastRetry.exitCode) not in [2, 3]
       limit: '4'
       retryPolicy: Always

@@ -28,7 +28,14 @@
 {{- $_ := set $spec "serviceAccountName" .Release.Name }}
 {{- $_ = set $spec.ttlStrategy "secondsAfterCompletion" (mul .Values.keepDays 86400) }}
 {{- $_ = set $spec "activeDeadlineSeconds" (mul .Values.mostDays 86400) }}
+{{- $executor := fromJson $spec.podSpecPatch }}
+{{- range concat $executor.initContainers $executor.containers }}
+{{- $_ = set . "resources" ($.Values.argo.executorResources | default dict) }}
+{{- end }}
+{{- $_ = set $spec "podSpecPatch" (toJson $executor) }}
 {{- if not .Values.argo.patchExecutor }}{{ $_ = unset $spec "podSpecPatch" }}{{ end }}
+{{- $_ = merge $spec.podMetadata.labels (.Values.podLabels | default dict) }}
+{{- with .Values.podAnnotations }}{{ $_ = set $spec.podMetadata "annotations" . }}{{ end }}
 {{- range .Values.image.pullSecrets }}
 {{- $_ = set $spec "imagePullSecrets" (append ($spec.imagePullSecrets | default list) (dict "name" .)) }}
 {{- end }}

@@ -44,6 +44,10 @@ class TaskFailed(Failure):
     status = 3
 
 
+class OutOfMemory(Failure):
+    """A worker ran out of memory, or was killed as one is for that."""
+
+
 class Outage(Failure):
     """The store does not answer."""
 

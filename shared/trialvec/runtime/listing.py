@@ -58,6 +58,18 @@ def _changed(source: Source, name: str) -> UserError:
     return UserError(f"{file} changed after planning; run again when nothing is writing to it")
 
 
+def source_sizes(source: Source) -> dict[str, int]:
+    """The bytes of each of its files, by location."""
+    if on_s3(source.location):
+        from trialvec.runtime.s3 import S3Store
+
+        bucket = S3Store(source.location)
+        sizes = {"": bucket.size("")} if "" in source.stamps else bucket.sizes("")
+    else:
+        sizes = {name: Path(source.location, name).stat().st_size for name in source.stamps}
+    return {f"{source.location}/{name}".rstrip("/"): sizes.get(name, 0) for name in source.stamps}
+
+
 def hidden(name: str) -> bool:
     return any(part.startswith((".", "~$", "__MACOSX")) for part in name.split("/"))
 

@@ -116,6 +116,10 @@ class S3Store(Store):
             return self.client.head_object(**self._object(name))["ETag"]
         return None
 
+    def size(self, name: str) -> int:
+        with self._errors():
+            return self.client.head_object(**self._object(name))["ContentLength"]
+
     def read(self, name: str) -> bytes | None:
         with self._errors(ignore=ABSENT):
             return self.client.get_object(**self._object(name))["Body"].read()

@@ -50,6 +50,7 @@ class Task(BaseModel, frozen=True):
     sources: dict[str, Source] = {}
     after: tuple[str, ...] = ()  # tasks to wait for: if all of them are skipped, this one is pointless
     weight: float = 1  # rough seconds
+    width: int = 0  # of the vectors that it gives to fits, whose memory follows from that
     notes: dict[str, Any] = {}  # join the provenance when a report is fetched: they hold paths
 
     @property

@@ -17,6 +17,6 @@ until_ok() {
 # Only ever called in a private network namespace.
 serve_registry() {
   docker-registry serve <(echo "{version: 0.1, log: {level: error, accesslog: {disabled: true}},
-    storage: {filesystem: {rootdirectory: $KEPT/registry}}, http: {addr: '127.0.0.1:5000'}}") &
+    storage: {filesystem: {rootdirectory: $KEPT/registry}}, http: {addr: '127.0.0.1:5000'}}") 2>"$KEPT/registry.log" &
   until_ok curl --fail --noproxy '*' "http://$REGISTRY/v2/"
 }

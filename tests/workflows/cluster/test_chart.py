@@ -1,20 +1,16 @@
-"""What the chart renders, and what its template does when played through."""
+"""What the chart renders. tests/cluster shows what Argo makes of it."""
 
+import json
 import tomllib
 
 import pytest
 import yaml
 
-from tests.support.argo import Run, main_of, pretend
 from tests.support.kube import CHART, helm
 from trialvec.runtime.stages import STAGES
 from trialvec_workflows.cluster.template import template
 
 STORE = {"store": {"bucket": "work"}}
-WORKFLOW = {
-    "metadata": {"name": "run"},
-    "spec": {"workflowTemplateRef": {"name": "trialvec"}, "arguments": {}},
-}
 
 
 def rendered(**values):
@@ -23,27 +19,21 @@ def rendered(**values):
     return {found["kind"]: found for found in yaml.load_all(done.stdout, yaml.CSafeLoader)}
 
 
-def played(execute=pretend, **values):
-    return Run(WORKFLOW, rendered(**values)["WorkflowTemplate"], execute)
-
-
 def pods(**values):
-    return {attempt.stage: attempt.pod for attempt in played(**values).attempts}
+    templates = rendered(**values)["WorkflowTemplate"]["spec"]["templates"]
+    return {found["name"]: found for found in templates if "container" in found}
+
+
+def main_of(pod):
+    return pod["container"]
 
 
 def variables(pod):
     return {found["name"]: found.get("value") for found in main_of(pod)["env"]}
 
 
-def failing(stage, *statuses):
-    """Gives each stage two shards, and ends this stage's attempts with these statuses before any succeeds."""
-    left = iter(statuses)
-
-    def execute(pod, outputs):
-        status = next(left, 0) if f"--stage={stage}" in main_of(pod)["args"] else 0
-        return status, "", "", dict.fromkeys(outputs, "2")
-
-    return execute
+def inputs(pod):
+    return {found["name"]: found["default"] for found in pod["inputs"]["parameters"]}
 
 
 def test_only_the_download_pod_gets_pubmeds_key_and_only_from_a_secret():
@@ -82,30 +72,23 @@ def test_the_chart_names_the_images_that_make_builds():
     assert helm("lint", "--strict", CHART, values=STORE).returncode == 0
 
 
-def test_every_stage_runs_after_those_it_needs():
-    order = played().stages
+def test_a_stages_bounds_reach_the_plan_pod_and_none_passes_the_largest_pod():
+    stages = {"fit": {"cpu": 8, "diskGi": 3}, "report": {"leastMemoryGi": 20}}
+    found = pods(stages=stages, largestPod={"cpu": 4, "memoryGi": 30})
 
-    assert order[0] == "plan"
-    assert all(order.index(need) < order.index(name) for name in STAGES for need in STAGES[name].needs)
-
-
-@pytest.mark.parametrize("status", [1, 64, 137, 143, -1])
-def test_a_lost_pod_is_retried_with_more_memory_up_to_the_largest_pod(status):
-    run = played(failing("fit", *[status] * 4), stages={"fit": {"memoryGi": 10}}, largestPod={"memoryGi": 35})
-
-    sizes = [main_of(found.pod)["resources"] for found in run.attempts if found.stage == "fit"]
-    assert [size["limits"]["memory"] for size in sizes] == ["10Gi", "20Gi", "30Gi", "35Gi", "35Gi", "10Gi"]
-    assert all(size["requests"]["memory"] == size["limits"]["memory"] for size in sizes)
-    assert run.phase == "Succeeded"
+    bounds = json.loads(variables(found["plan"])["TRIALVEC_BOUNDS"])
+    assert bounds["fit"] == {"cpu": 4, "leastMemoryGi": 1, "memoryGi": 30, "diskGi": 3}
+    assert bounds["report"] == {"cpu": 1, "leastMemoryGi": 20, "memoryGi": 20, "diskGi": 10}
+    assert inputs(found["plan"]) == {"later": "false", "cpu": "1", "memory": "1", "disk": "1", "most": "30"}
 
 
-@pytest.mark.parametrize(("statuses", "attempts"), [([2], 2), ([3], 2), ([1, 1], 3)])
-def test_a_shard_that_fails_for_good_lets_the_next_run_and_fails_the_run(statuses, attempts):
-    run = played(failing("fit", *statuses), retries=1)
+def test_argos_own_containers_have_resources_for_a_quota():
+    spec = rendered(argo={"executorResources": {"limits": {"memory": "1Gi"}}})["WorkflowTemplate"]["spec"]
 
-    assert run.stages.count("fit") == attempts
-    last = [attempt for attempt in run.attempts if attempt.stage == "fit"][-1]
-    assert (last.status, "report" in run.stages, run.phase) == (0, False, "Failed")
+    patch = json.loads(spec["podSpecPatch"])
+    for container in (*patch["initContainers"], *patch["containers"]):
+        assert container["resources"]["limits"] == {"cpu": "500m", "memory": "1Gi"}
+        assert container["resources"]["requests"].keys() == {"cpu", "memory"}
 
 
 def test_parallelism_is_on_the_dag_around_each_fan_out():
@@ -123,13 +106,23 @@ def test_parallelism_is_on_the_dag_around_each_fan_out():
 
 @pytest.mark.parametrize(("enabled", "expected"), [(True, {"bert-mlm", "bert-extract"}), (False, set())])
 def test_a_pod_is_told_of_a_gpu_just_when_it_asks_for_one(enabled, expected):
-    found = pods(gpu={"enabled": enabled, "resource": "amd.com/gpu", "nodeSelector": {"pool": "gpu"}})
+    found = pods(
+        gpu={
+            "enabled": enabled,
+            "resource": "amd.com/gpu",
+            "nodeSelector": {"pool": "gpu"},
+            "runtimeClassName": "amd",
+        }
+    )
 
     assert {name for name in found if variables(found[name]).get("TRIALVEC_GPU") == "1"} == expected
     assert {
-        name for name in found if "amd.com/gpu" in main_of(found[name])["resources"]["limits"]
+        name for name in found if main_of(found[name]).get("resources") == {"limits": {"amd.com/gpu": "1"}}
     } == expected
-    assert {name for name in found if {"nodeSelector", "tolerations"} & set(found[name]["spec"])} == expected
+    assert {
+        name for name in found if json.loads(found[name]["podSpecPatch"]).get("runtimeClassName") == "amd"
+    } == expected
+    assert {name for name in found if {"nodeSelector", "tolerations"} & set(found[name])} == expected
 
 
 def test_a_gpu_pod_stays_within_a_gpu_node_and_ignores_the_cpu_nodes_selector():
@@ -137,13 +130,11 @@ def test_a_gpu_pod_stays_within_a_gpu_node_and_ignores_the_cpu_nodes_selector():
         "stages": {"default": {"nodeSelector": {"type": "c6i"}}},
         "gpu": {"nodeSelector": {"pool": "gpu"}},
     }
-    run = played(failing("bert-mlm", 137, 137), **values)
+    found = pods(**values)
 
-    tries = [found.pod for found in run.attempts if found.stage == "bert-mlm"][:3]
-    assert [main_of(pod)["resources"]["limits"]["memory"] for pod in tries] == ["10Gi", "12Gi", "12Gi"]
-    assert all(f"--retries={number}" in main_of(pod)["args"] for number, pod in enumerate(tries))
-    assert tries[0]["spec"]["nodeSelector"] == {"pool": "gpu"}
-    assert run.attempts[-1].pod["spec"]["nodeSelector"] == {"type": "c6i"}
+    assert (inputs(found["bert-mlm"])["most"], inputs(found["fit"])["most"]) == ("12", "56")
+    assert found["bert-mlm"]["nodeSelector"] == {"pool": "gpu"}
+    assert found["report"]["nodeSelector"] == {"type": "c6i"}
 
 
 def test_a_sites_volumes_identity_and_registry_reach_its_pods():
@@ -156,23 +147,27 @@ def test_a_sites_volumes_identity_and_registry_reach_its_pods():
     }
     objects, found = rendered(**values), pods(**values)
 
+    spec = objects["WorkflowTemplate"]["spec"]
+
     def claims(stage):
+        mounted = {mount["name"] for mount in main_of(found[stage])["volumeMounts"]}
         return [
             each["persistentVolumeClaim"]
-            for each in found[stage]["spec"]["volumes"]
-            if "emptyDir" not in each
+            for each in spec["volumes"]
+            if each["name"] in mounted - {"tmp", "shm"}
         ]
 
-    assert claims("fit") == claims("report") == []
-    assert claims("records") == [{"claimName": "sources", "readOnly": True}]
+    assert claims("download") == claims("report") == []
+    # An estimator's file may lie there too.
+    assert claims("records") == claims("fit") == [{"claimName": "sources", "readOnly": True}]
     assert claims("bert-mlm") == [*claims("records"), {"claimName": "hub"}]
     assert variables(found["bert-mlm"])["HF_HOME"] == "/models"
     assert variables(found["plan"])["TRIALVEC_DATA"] == '{"records":"/data/mimic"}'
     assert main_of(found["fit"])["image"] == "registry.example.org/team/fit:abc"
-    assert found["fit"]["spec"]["imagePullSecrets"] == [{"name": "pull"}]
+    assert spec["imagePullSecrets"] == [{"name": "pull"}]
     assert "envFrom" not in main_of(found["fit"])
     assert objects["ServiceAccount"]["metadata"]["annotations"] == {"eks.amazonaws.com/role-arn": "role"}
-    assert "podSpecPatch" not in objects["WorkflowTemplate"]["spec"]
+    assert "podSpecPatch" not in spec
     assert "research" in objects["WorkflowTemplate"]["metadata"]["labels"].values()
 
 

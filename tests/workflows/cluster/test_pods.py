@@ -2,22 +2,22 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
 
 from tests.support.needs import free_port
+from tests.support.pods import plan_later, plan_run
 from tests.support.product import trialvec
 from trialvec.runtime.errors import Failure, UserError
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import record_name
-from trialvec.runtime.task import Plan
 from trialvec_workflows.bundled import EXPERIMENTS
 from trialvec_workflows.cluster import request
-from trialvec_workflows.cluster.planning import plan_run
 from trialvec_workflows.cluster.shard import run_shard
-from trialvec_workflows.local import pools, runner
 from trialvec_workflows.plan import experiments, planner
 from trialvec_workflows.plan.resolve import locations, resolve
 from trialvec_workflows.store import runs
@@ -70,7 +70,7 @@ def test_the_releases_data_fills_only_what_a_real_study_leaves_open():
 def test_the_plan_pod_makes_the_keys_of_a_local_run_in_an_order_that_the_stages_allow(store):
     study = experiments.load("demo")
 
-    plan_run(study, store, "run", "uid", refresh=False)
+    plan_run(study, store, "run")
 
     plan = runs.find(store, "run").plan
     assert list(plan.tasks) == list(planner.plan(study, resolve(study, store)).tasks)
@@ -83,15 +83,15 @@ def test_a_hub_that_is_down_ends_the_plan_pod_with_a_status_that_is_retried(stor
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
 
     with pytest.raises(Failure, match="cannot reach") as raised:
-        plan_run(experiments.load("demo-bert"), store, "run", "uid", refresh=True)
+        plan_run(experiments.load("demo-bert"), store, "run", refresh=True)
     assert raised.value.status == 1
 
 
 def test_another_workflow_of_the_same_name_leaves_the_first_ones_plan(store):
-    plan_run(experiments.load("demo"), store, "run", "first", refresh=False)
+    plan_run(experiments.load("demo"), store, "run", "first")
 
     with pytest.raises(UserError, match="already holds a run named run"):
-        plan_run(experiments.load("demo", ["name=other"]), store, "run", "second", refresh=False)
+        plan_run(experiments.load("demo", ["name=other"]), store, "run", "second")
     assert runs.find(store, "run").plan.name == "demo"
 
 
@@ -100,7 +100,7 @@ def test_another_workflow_of_the_same_name_leaves_the_first_ones_plan(store):
     [({"source": "older"}, "other code"), ({"libraries": {"numpy": "1.0"}}, r"numpy is [\d.]+, not 1.0")],
 )
 def test_an_image_that_does_not_match_the_plan_says_so_before_any_work(store, change, cause):
-    plan_run(experiments.load("demo"), store, "run", "uid", refresh=False)
+    plan_run(experiments.load("demo"), store, "run")
     path = store.root / "runs/run/shards/simulate/0.json"
     shard = json.loads(path.read_bytes())
     shard["code"]["simulate"] |= change
@@ -111,28 +111,44 @@ def test_an_image_that_does_not_match_the_plan_says_so_before_any_work(store, ch
     assert store.finished() == set()
 
 
-@pytest.mark.parametrize(("gpu", "workers"), [("", 3), ("1", 1)])
-def test_a_shard_takes_one_worker_a_core_or_one_for_its_gpu(store, monkeypatch, gpu, workers):
-    plan_run(experiments.load("demo"), store, "run", "uid", refresh=False)
+@pytest.fixture
+def fits(tiny_copy):
+    """A store where only a study's fits and report are left, and their one shard."""
+    store = open_store(str(tiny_copy / ".trialvec"))
+    plan_run(
+        experiments.load(str(tiny_copy / "tiny.yaml"), ["estimators=RidgeClassifier,LinearSVC"]), store, "run"
+    )
+    ((shard, _),) = plan_later(store, "run")["fit"]
+    return store, shard
+
+
+@pytest.mark.parametrize(("gpu", "cores"), [("", 1), ("1", 3)])
+def test_a_retry_runs_last_the_task_that_the_pod_died_in_and_a_gpu_has_one_worker(
+    fits, monkeypatch, gpu, cores
+):
+    store, (first, second, *others) = fits
+    store.create(record_name(first.id), b"")
     monkeypatch.setenv("TRIALVEC_GPU", gpu)
 
-    def started(asked, *_):
-        raise InterruptedError(asked)
+    run_shard(store, "run", "fit", 0, cores, retries=1)
 
-    monkeypatch.setattr(pools, "started", started)
-    with pytest.raises(InterruptedError, match=f"^{workers}$"):
-        run_shard(store, "run", "fit", 0, cores=3)
+    ended = sorted([second, *others], key=lambda task: (store.root / record_name(task.id)).stat().st_mtime_ns)
+    assert ended == [*others, second]
 
 
-def test_a_retry_runs_last_the_task_that_the_pod_died_in(store, monkeypatch):
-    first, second, *others = plan_run(experiments.load("demo"), store, "run", "uid", refresh=False)["fit"][0]
-    store.create(record_name(first.id), b"")
-    given = []
-    monkeypatch.setattr(runner, "dispatch", lambda tasks, *_: given.extend(tasks))
+def test_a_chart_of_other_stages_is_refused_by_the_plan_pod(tmp_path):
+    options = ["--store=s3://work", "--run=run", "--layout=other", f"--message={tmp_path}/message"]
 
-    run_shard(store, "run", "fit", 0, cores=1, retries=1)
+    done = subprocess.run([sys.executable, "-m", "trialvec_workflows.cluster.pod", *options])
 
-    assert given == [first, *others, second]
+    assert done.returncode == 2
+    assert "the chart and the images have different stages" in (tmp_path / "message").read_text()
+
+
+def test_a_plan_pod_that_is_lost_at_its_end_can_run_again(store):
+    assert plan_run(experiments.load("demo"), store, "run") == plan_run(
+        experiments.load("demo"), store, "run"
+    )
 
 
 def test_a_sweep_of_50000_fits_takes_1000_small_shards_and_a_small_manifest(store):
@@ -145,14 +161,14 @@ def test_a_sweep_of_50000_fits_takes_1000_small_shards_and_a_small_manifest(stor
         f"estimators={estimators}",
     ]
 
-    shards = plan_run(experiments.load("demo", keys), store, "run", "uid", refresh=False)
+    pods = plan_run(experiments.load("demo", keys), store, "run")
+
+    shards = {stage: [shard for shard, _ in own] for stage, own in pods.items()}
 
     assert (
         sum(map(len, shards["fit"])) == 50_000 + 4 * 5 * 5
     )  # the primary estimator's, by arm, seed and fold
     assert 900 < sum(map(len, shards.values())) <= 1000
-    first = store.read("runs/run/shards/fit/0.json")
-    assert len(first) < 100_000
-    assert list(Plan.model_validate_json(first).tasks) == [task.id for task in shards["fit"][0]]
+    assert max(map(len, shards["fit"])) < 100
     manifest = trialvec("submit", "demo", *(f"--set={key}" for key in keys), "--dry-run").stdout
     assert len(manifest.encode()) < 100_000

@@ -1,17 +1,21 @@
 """From a Workflow's status to what `status` shows: a pure function."""
 
 import base64
-import gzip
 import json
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from trialvec.runtime.stages import STAGES
-from trialvec_workflows.cluster.pod import PLAN
+from trialvec_workflows.cluster.pod import LATER_PODS, PLAN
+from trialvec_workflows.cluster.sizing import LATER
 
 COLUMNS = ("stage", "pods", "done", "running", "waiting", "failed", "retries")
 FAILED = ("Failed", "Error")
 MOST_NOTES = 10
+NOT_TAKEN_UP = (
+    "Argo's controller has not taken it up. Check that a controller runs and watches this namespace, "
+    "and that the chart's argo.instanceId is the controller's."
+)
 
 Node = dict[str, Any]
 
@@ -33,13 +37,10 @@ class Progress(NamedTuple):
 def progress(workflow: dict[str, Any]) -> Progress:
     status = workflow.get("status") or {}
     if not status.get("phase"):
-        note = (
-            "Argo's controller has not taken it up yet; if this lasts, check that it watches this namespace"
-        )
-        return Progress("Submitted", [], [note])
+        return Progress("Submitted", [], [NOT_TAKEN_UP])
     nodes = status.get("nodes") or {}
     if packed := status.get("compressedNodes"):  # what Argo does as a Workflow nears 1 MiB
-        nodes = json.loads(gzip.decompress(base64.b64decode(packed)))
+        nodes = json.loads(_unpacked(base64.b64decode(packed)))
     pods = {PLAN: 1} | dict.fromkeys(STAGES, 0)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     causes: list[tuple[bool, str]] = []
@@ -52,8 +53,7 @@ def progress(workflow: dict[str, Any]) -> Progress:
         if state != "done" and tries[-1].get("message"):
             causes.append((state != "failed", f"{stage}, {state}: {' '.join(tries[-1]['message'].split())}"))
         if stage == PLAN and state == "done":
-            outputs = tries[-1].get("outputs", {}).get("parameters", ())
-            pods |= {output["name"]: int(output["value"]) for output in outputs}
+            pods |= _foretold(tries[-1])
     rows = [_row(stage, count, counts[stage]) for stage, count in pods.items() if count and nodes]
     notes = [cause + (f" ({times} pods)" if times > 1 else "") for (_, cause), times in _ranked(causes)]
     if len(notes) > MOST_NOTES:
@@ -63,6 +63,25 @@ def progress(workflow: dict[str, Any]) -> Progress:
     if status.get("message") and (not notes or workflow["spec"].get("shutdown")):
         notes.insert(0, status["message"])
     return Progress(status["phase"], rows, notes)
+
+
+def _unpacked(packed: bytes) -> bytes:
+    """From Argo 4.1 on, the controller's settings choose the method. Only brotli has no mark of its own."""
+    import pyarrow as pa
+
+    method = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}.get(packed[:2], "brotli")
+    return pa.input_stream(pa.py_buffer(packed), compression=method).read()
+
+
+def _foretold(planner: Node) -> dict[str, int]:
+    """Each stage's pods, by a planning pod's outputs. The second planner lists only what is left."""
+    outputs = {each["name"]: json.loads(each["value"]) for each in planner["outputs"]["parameters"]}
+    # In the runs of a chart of 0.1.0, an output is the number itself.
+    pods = {stage: len(found) if isinstance(found, list) else found for stage, found in outputs.items()}
+    later = pods.pop(LATER_PODS, 0)
+    if planner["displayName"].startswith(PLAN):
+        return pods | {PLAN: 2 if later else 1}
+    return {stage: pods[stage] for stage in LATER}
 
 
 def _name(node: Node) -> str:

@@ -11,10 +11,10 @@ from urllib3.exceptions import HTTPError
 from urllib3.util import Retry
 
 from trialvec.runtime.errors import Failure, UserError, suggestion
-from trialvec_workflows.cluster.pod import PLAN
+from trialvec_workflows.cluster.pod import BOUNDS_VARIABLE, DATA_VARIABLE, PLAN
+from trialvec_workflows.cluster.sizing import read_bounds
 from trialvec_workflows.cluster.workflow import (
     DATA_FOLDER,
-    DATA_VARIABLE,
     EXPERIMENT_ANNOTATION,
     LABELS,
     RELEASE_LABEL,
@@ -44,12 +44,14 @@ class Release:
         )
         self._workflows = (*ARGO, self.namespace, "workflows")
         self.store = parameter(self.template, "store")
-        plan = next(found for found in self.template["spec"]["templates"] if found["name"] == PLAN)[
-            "container"
-        ]
+        plan = self.pod_template(PLAN)["container"]
         self.variables = {found["name"]: found["value"] for found in plan["env"] if "value" in found}
         self.data: dict[str, str] = json.loads(self.variables[DATA_VARIABLE])
+        self.bounds = read_bounds(self.variables.get(BOUNDS_VARIABLE, "{}"))  # a chart of 0.1.0 has none
         self.has_volume = any(mount["mountPath"] == DATA_FOLDER for mount in plan["volumeMounts"])
+
+    def pod_template(self, stage: str) -> Manifest:
+        return next(found for found in self.template["spec"]["templates"] if found["name"] == stage)
 
     def submit(self, workflow: Manifest) -> None:
         with self._errors():

@@ -1,9 +1,10 @@
 """Every later pod of a run: it takes one shard through the same workers as a local run."""
 
 import os
+import time
 
 from trialvec.runtime.code import Code, code_of
-from trialvec.runtime.errors import Failure, ServiceDown, TaskFailed, UserError
+from trialvec.runtime.errors import Failure, OutOfMemory, ServiceDown, TaskFailed, UserError
 from trialvec.runtime.stages import GPU_PROMISED
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
@@ -14,6 +15,12 @@ class TaskRefused(TaskFailed):
     """A user's error in one task, such as a bad value in a grid, which must not stop the shard's others."""
 
     status = UserError.status
+
+
+class Killed(Failure):
+    """Ends the pod as the kernel does one that runs out of memory, which makes its retry ask for more."""
+
+    status = 137
 
 
 def shard_name(run: str, stage: str, number: int) -> str:
@@ -39,7 +46,10 @@ def run_shard(store: Store, run: str, stage: str, number: int, cores: int, retri
         store.scratch() as scratch,
         pools.started(workers, [], store.location, shard.code, scratch) as (pool,),
     ):
-        failed = runner.dispatch(tasks, _work, workers, pool, [], lambda task: None)
+        try:
+            failed = runner.dispatch(tasks, _work, workers, pool, [], lambda task: None)
+        except OutOfMemory as error:
+            raise Killed(str(error)) from None
     if failed:
         raise type(failed[0])(f"{len(failed)} of {len(shard.tasks)} tasks failed. The first: {failed[0]}")
 
@@ -59,9 +69,11 @@ def _check_image(stage: str, planned: Code, here: Code) -> None:
 
 def _work(task: Task) -> bool:
     pools.log.info("%s: started", task.label)  # all that names it, if the pod is killed for memory
+    started = time.monotonic()
     try:
-        if reused := pools.work(task):
-            pools.log.info("%s: an earlier result is reused", task.label)
+        reused = pools.work(task)
+        ending = "an earlier result is reused" if reused else f"done in {time.monotonic() - started:.1f} s"
+        pools.log.info("%s: %s", task.label, ending)
         return reused
     except ServiceDown as error:
         raise Failure(f"{task.label}: {error}") from None

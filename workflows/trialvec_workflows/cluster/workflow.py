@@ -14,7 +14,6 @@ LABELS = {"app.kubernetes.io/name": "trialvec"}
 RELEASE_LABEL = "app.kubernetes.io/instance"
 STAGE_LABEL = "trialvec/stage"
 EXPERIMENT_ANNOTATION = "trialvec/experiment"
-DATA_VARIABLE = "TRIALVEC_DATA"  # of the plan pod: the release's `data.paths`, as JSON
 DATA_FOLDER = "/data"  # where the chart mounts the volume of source data
 
 

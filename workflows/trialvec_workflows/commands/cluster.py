@@ -1,15 +1,18 @@
 """`submit`, `status`, `logs` and `stop`."""
 
+import sys
 import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from trialvec.runtime.errors import Failure, TaskFailed, UserError, suggestion
+from trialvec_workflows.commands.finding import open_release
 from trialvec_workflows.commands.options import Exp, Namespace, Refresh, ReleaseName, RunName, Sets
 
 if TYPE_CHECKING:
     from trialvec_workflows.cluster.release import Release
+    from trialvec_workflows.plan.experiments import Study
 
 Watch = Annotated[bool, Option("--watch", help="Follow the run to its end, and fail if it fails.")]
 POLL_SECONDS = 5
@@ -48,7 +51,7 @@ def submit(
         )
         return
 
-    release = _release(namespace, release_name)
+    release = open_release(namespace, release_name)
     study = request.with_data(study, release.data)
     try:
         resolve.check_sources(study)
@@ -63,7 +66,8 @@ def submit(
     sources = {found for each in study.experiments.values() for found in resolve.locations(each).items()}
     sources |= {found for each in study.experiments.values() for found in each.downloads.items()}
     for role, path in sorted(sources):
-        print(f"{role}: {path}")
+        print(f"{role}: {path}", flush=True)
+    _warn_if_stuck(release, study, run)
     if watch:
         _show(release, release.get(run), watch)
     else:
@@ -74,7 +78,7 @@ def status(
     run: RunName = None, watch: Watch = False, namespace: Namespace = None, release_name: ReleaseName = None
 ) -> None:
     """Show a submitted run's pods per stage. Says why any failed or do not start."""
-    release = _release(namespace, release_name)
+    release = open_release(namespace, release_name)
     _show(release, release.find(run), watch)
 
 
@@ -93,7 +97,7 @@ def logs(
 
     if stage not in (None, PLAN, *STAGES):
         raise UserError(f"--stage: '{stage}' is not known; {suggestion(str(stage), [PLAN, *STAGES])}")
-    release = _release(namespace, release_name)
+    release = open_release(namespace, release_name)
     name = release.find(run)["metadata"]["name"]
     pods = [
         pod
@@ -115,7 +119,7 @@ def stop(run: RunName = None, namespace: Namespace = None, release_name: Release
     """Stop a submitted run. Its finished work is kept, and submitting again goes on from there."""
     from trialvec_workflows.cluster.progress import progress
 
-    release = _release(namespace, release_name)
+    release = open_release(namespace, release_name)
     found = release.find(run)
     name, now = found["metadata"]["name"], progress(found)
     if now.ended:
@@ -125,10 +129,14 @@ def stop(run: RunName = None, namespace: Namespace = None, release_name: Release
         print(f"Run {name}: stopping. Its finished work is kept.")
 
 
-def _release(namespace: str | None, name: str | None) -> "Release":
-    from trialvec_workflows.cluster.release import Release
+def _warn_if_stuck(release: "Release", study: "Study", run: str) -> None:
+    """The run stays submitted, since a controller may be restarting, and a cluster may add nodes."""
+    from trialvec_workflows.cluster import room
+    from trialvec_workflows.cluster.progress import NOT_TAKEN_UP
 
-    return Release(namespace, name)
+    taken_up = room.taken_up(release, run)
+    for warning in room.obstacles(release, study) if taken_up else [f"run {run} waits: {NOT_TAKEN_UP}"]:
+        print("warning:", warning, file=sys.stderr, flush=True)
 
 
 def _show(release: "Release", workflow: dict[str, Any], watch: bool) -> None:
@@ -152,6 +160,6 @@ def _show(release: "Release", workflow: dict[str, Any], watch: bool) -> None:
         print(f"Get its report with: trialvec results {name}{release.options}")
     elif now.ended:
         print(f"For more, see: trialvec logs {name} --failed{release.options}")
-        print("Mend the cause and submit again: finished work is not done twice.")
+        print("Fix the cause and submit again: finished work is not done twice.")
         if watch:
             raise TaskFailed(f"run {name} failed")

@@ -26,7 +26,7 @@ def find_store(store_at: str | None, namespace: str | None, name: str | None) ->
 
     from trialvec_workflows.cluster.progress import progress
 
-    release = _release(namespace, name)
+    release = open_release(namespace, name)
     ended = {workflow["metadata"]["name"] for workflow in release.runs() if progress(workflow).ended}
     return open_store(store_at or release.store), ended
 
@@ -36,7 +36,7 @@ def find_run(run: str | None, store_at: str | None, namespace: str | None, relea
     from trialvec_workflows.store import runs
 
     if not store_at and (namespace or release):
-        return _on_cluster(_release(namespace, release), run)
+        return _on_cluster(open_release(namespace, release), run)
     store, _ = find_store(store_at, None, None)
     if store_at or STORE_VARIABLE in os.environ or not find_spec("kubernetes"):
         return store, runs.find(store, run)
@@ -44,7 +44,7 @@ def find_run(run: str | None, store_at: str | None, namespace: str | None, relea
         here = runs.find(store, run)
     except UserError as absent:
         try:
-            return _on_cluster(_release(None, None), run)
+            return _on_cluster(open_release(None, None), run)
         except UserError as there:
             raise UserError(f"{absent}. On the cluster: {there}") from None
     later = None if run == here.name else _with_later_run(run, here.started)
@@ -57,7 +57,7 @@ def _with_later_run(run: str | None, than: datetime) -> "Release | None":
     from trialvec_workflows.store import runs
 
     try:
-        release = _release(None, None)
+        release = open_release(None, None)
         if workflow := pick(release.runs(), run):
             return (
                 release if datetime.fromisoformat(workflow["metadata"]["creationTimestamp"]) > than else None
@@ -73,7 +73,7 @@ def _with_later_run(run: str | None, than: datetime) -> "Release | None":
         return None
 
 
-def _release(namespace: str | None, name: str | None) -> "Release":
+def open_release(namespace: str | None, name: str | None) -> "Release":
     from trialvec_workflows.cluster.release import Release
 
     release = Release(namespace, name)

@@ -10,7 +10,6 @@ from trialvec.runtime.task import Plan, Task
 
 GB = 10**9
 IDLE, IDLE_WITH_BERT = 1.5 * GB, 4 * GB  # the libraries, and a model in training
-BERT_WIDTH = 768
 FIELDS, PLAIN_COLUMNS = 4, 50
 COPIES = 2.5  # of a feature matrix in float64, while the hungriest estimator fits
 CGROUPS = Path("/sys/fs/cgroup")
@@ -37,15 +36,13 @@ def workers(plan: Plan, store: Store, cores: int, free: int) -> int:
 
 def needed(plan: Plan, admissions: int) -> float:
     """The bytes that one worker may take, with an example for every admission."""
-    widths = [
-        BERT_WIDTH if STAGES[task.stage].gpu else task.settings["settings"]["dimensions"]
-        for task in plan.tasks.values()
-        if STAGES[task.stage].gpu or task.stage == "wordvec-train"
-    ]
-    # An intersection of groups may have a model for each part, with their vectors side by side.
-    parts = max(sum(role.startswith("model") for role in task.inputs) for task in plan.tasks.values()) or 1
-    matrix = admissions * (FIELDS * parts * max(widths, default=0) + PLAIN_COLUMNS) * 8
-    return (IDLE_WITH_BERT if "bert" in plan.code else IDLE) + COPIES * matrix
+    width = max(task.width for task in plan.tasks.values())
+    return (IDLE_WITH_BERT if "bert" in plan.code else IDLE) + matrix_bytes(admissions, width)
+
+
+def matrix_bytes(examples: int, width: int) -> float:
+    """What a fit may take for its features, with vectors of this width."""
+    return COPIES * examples * (FIELDS * width + PLAIN_COLUMNS) * 8
 
 
 def available() -> int:

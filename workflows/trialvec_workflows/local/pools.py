@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from trialvec.runtime.code import Code
-from trialvec.runtime.errors import Failure, TaskFailed, system_cause
+from trialvec.runtime.errors import Failure, OutOfMemory, TaskFailed, system_cause
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import GPU_PROMISED
 from trialvec.runtime.task import Task
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("trialvec_jobs")
 
-MORE_MEMORY = "Set fewer --workers, or on a cluster more memoryGi for the stage"
+MORE_MEMORY = "Set fewer --workers, or on a cluster raise the stage's leastMemoryGi"
 
 # One thread each also keeps sums in one order, so that results do not depend on the number of workers.
 THREAD_VARIABLES = (
@@ -104,7 +104,7 @@ def work(task: Task) -> bool:
     except OSError as error:
         raise Failure(f"{task.label}: {system_cause(error)}") from None
     except MemoryError:
-        raise Failure(f"{task.label} ran out of memory. {MORE_MEMORY}") from None
+        raise OutOfMemory(f"{task.label} ran out of memory. {MORE_MEMORY}") from None
     except Exception as error:
         # An unforeseen error's own message may quote a patient's row, so only its kind and place are told.
         log.error("%s failed at\n%s", task.label, "".join(traceback.format_tb(error.__traceback__)))

@@ -8,7 +8,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from graphlib import TopologicalSorter
 
-from trialvec.runtime.errors import Failure, TaskFailed
+from trialvec.runtime.errors import OutOfMemory, TaskFailed
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
@@ -80,7 +80,7 @@ def dispatch(
                 del running[future]
     except BrokenProcessPool:
         names = "; ".join(task.label for task, _ in running.values())
-        raise Failure(
+        raise OutOfMemory(
             f"a worker was killed, probably for memory, during: {names}. {pools.MORE_MEMORY}"
         ) from None
     return failed

@@ -23,6 +23,7 @@ class Graph:
         settings: dict[str, Any],
         after: Sequence[str] = (),
         weight: float = 1,
+        width: int = 0,
         notes: dict[str, Any] | None = None,
     ) -> str:
         """Returns the task's id. An input is the id of an earlier task, or a user's source."""
@@ -40,6 +41,7 @@ class Graph:
             sources={role: given for role, given in inputs.items() if isinstance(given, Source)},
             after=tuple(after),
             weight=weight,
+            width=width,
             notes=to_jsonable_python(notes or {}),
         )
         self.tasks.setdefault(task.id, task)

@@ -162,7 +162,8 @@ class Planner:
         inputs = {"texts": texts} | (trained or recipe.folder)
         settings = recipe.extract.settings | ({} if trained else {"pin": recipe.pin})
         label = "{embedding} {arm} seed {seed}".format_map(models[0])
-        return self.graph.add(recipe.extract.stage, label, inputs, settings, weight=recipe.extract.weight)
+        step, width = recipe.extract, recipe.width * len(models)
+        return self.graph.add(step.stage, label, inputs, settings, weight=step.weight, width=width)
 
     def _fits(self, models: list[dict[str, Any]], seed: int) -> list[FitPlace]:
         """With the vectors of these models; with none, those of the arm `none`."""
@@ -175,7 +176,9 @@ class Planner:
             elif outcome in PAIRED:
                 width = self.experiment.word2vec.dimensions * len(self.experiment.weightings)
                 random = {"dimensions": width, "seed": seed}
-                inputs["vectors"] = self.graph.add("random-vectors", "", {"texts": self.inputs.texts}, random)
+                inputs["vectors"] = self.graph.add(
+                    "random-vectors", "", {"texts": self.inputs.texts}, random, width=width
+                )
             fit = place | {"outcome": outcome, "embedding_seed": seed}
             fits += add_fits(self.graph, self.experiment, inputs, fit, self.resolved.sources)
         return fits

@@ -8,6 +8,8 @@ from trialvec.settings.experiment import Experiment
 from trialvec.study.pretrained import Pin
 from trialvec_workflows.plan.resolve import Place, Resolved
 
+BERT_WIDTH = 768  # of the usual models; planning opens none
+
 
 class Step(NamedTuple):
     stage: str
@@ -18,6 +20,7 @@ class Step(NamedTuple):
 class Recipe(NamedTuple):
     train: Step
     extract: Step
+    width: int
     # The pretrained model that training starts from, if any, is on the hub or in a folder.
     pin: Pin | None
     folder: dict[str, Source]
@@ -37,9 +40,10 @@ class Recipe(NamedTuple):
 
 def wordvec(name: str, experiment: Experiment, resolved: Resolved) -> Recipe:
     train = {"kind": name, "settings": getattr(experiment, name)}
+    width = train["settings"].dimensions
     extract = {"combine": "sum" if experiment.pooling.kind == "joined" else "mean"}
     seconds = 150 if getattr(experiment, name).trainer == "gensim" else 15
-    return Recipe(Step("wordvec-train", train, seconds), Step("wordvec-extract", extract, 5), None, {})
+    return Recipe(Step("wordvec-train", train, seconds), Step("wordvec-extract", extract, 5), width, None, {})
 
 
 def bert(name: str, experiment: Experiment, resolved: Resolved) -> Recipe:
@@ -52,7 +56,7 @@ def bert(name: str, experiment: Experiment, resolved: Resolved) -> Recipe:
         "pin": pin,
     }
     extract = settings.model_dump(include={"max_tokens", "layers"})
-    return Recipe(Step("bert-mlm", train, 300), Step("bert-extract", extract, 60), pin, folder)
+    return Recipe(Step("bert-mlm", train, 300), Step("bert-extract", extract, 60), BERT_WIDTH, pin, folder)
 
 
 RECIPES = {"fasttext": wordvec, "word2vec": wordvec, "bert": bert}

@@ -1,22 +1,17 @@
-"""The chart and the commands against a real API server and scheduler."""
+"""The chart and the commands against a real API server, with no controller. tests/cluster has the rest."""
 
 import os
 import re
-import ssl
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.support.argo import pretend
-from tests.support.kube import ARGO_VERSIONS, CHART, Site, serving, until
-from tests.support.needs import free_port, program
+from tests.support.kube import ARGO_VERSIONS, CHART, Site
+from tests.support.needs import free_port
 from tests.support.product import refusal, trialvec
-from tests.support.submitting import play, submit
 
 DATA = {"trials": "s3://data/aact", "documents": "s3://data/pubmed", "records": "s3://data/mimic"}
 VALUES = {
@@ -36,6 +31,10 @@ def installed(clusters):
 def site(installed, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", installed.kubeconfig)
     return installed
+
+
+def submit(*arguments):
+    return re.match(r"Run (\S+): submitted", trialvec("submit", *arguments).stdout)[1]
 
 
 def rights(site, account):
@@ -61,6 +60,7 @@ def test_helm_install_and_make_submit_pass_strict_validation_with_least_privileg
     assert done.returncode == 0, done.stderr
     assert "with the store s3://work\n" in done.stdout
     assert "records: s3://data/mimic\n" in done.stdout
+    assert "waits: Argo's controller has not taken it up" in done.stderr
     (stored,) = site.get("workflows")["items"]
     assert stored["spec"]["workflowTemplateRef"] == {"name": "study"}
 
@@ -85,36 +85,6 @@ def test_helm_install_and_make_submit_pass_strict_validation_with_least_privileg
     assert "Forbidden" in site.kubectl("get", "secrets", as_pod, check=False).stderr
 
 
-def test_restricted_pods_are_admitted_and_only_bert_lands_on_the_gpu_node(site, tmp_path):
-    size = {"cpu": "64", "memory": "512Gi", "ephemeral-storage": "1Ti", "pods": "110"}
-    taint = {"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}
-    # A scheduler prefers the emptiest node, so only the taint and the selector keep pods off the large ones.
-    for name, labels, taints, more in [
-        ("cpu", {}, [], {"cpu": "32", "memory": "256Gi"}),
-        ("gpu", {"pool": "gpu"}, [taint], {"nvidia.com/gpu": "2"}),
-        ("others-gpu", {"pool": "other"}, [taint], {"nvidia.com/gpu": "8", "cpu": "128"}),
-    ]:
-        status = {"capacity": size | more, "allocatable": size | more}
-        node = {"metadata": {"name": name, "labels": labels}, "spec": {"taints": taints}, "status": status}
-        site.create({"kind": "Node"} | node)
-    run = play(site, submit("race-bert"), pretend)
-    pods = [attempt.pod for attempt in run.attempts]
-    bare = pods[0] | {"spec": pods[0]["spec"] | {"initContainers": [{"name": "init", "image": "argoexec"}]}}
-    assert "violates PodSecurity" in site.create(bare, check=False).stderr
-
-    site.create({"kind": "List", "items": pods})
-
-    def placed():
-        found = site.get("pods", f"--selector=workflows.argoproj.io/workflow={run.name}")["items"]
-        nodes = {pod["metadata"]["labels"]["trialvec/stage"]: pod["spec"].get("nodeName") for pod in found}
-        return all(nodes.values()) and nodes
-
-    options = (f"--kubeconfig={site.cluster.admin}", "--leader-elect=false", "--secure-port=0")
-    with serving(tmp_path / "scheduler.log", program("kube-scheduler"), *options):
-        nodes = until(placed)
-    assert nodes == dict.fromkeys(run.stages, "cpu") | {"bert-mlm": "gpu", "bert-extract": "gpu"}
-
-
 def test_a_schedule_has_a_time_zone_never_overlaps_and_refreshes(site):
     spec = site.get("cronworkflow", "study-monthly")["spec"]
 
@@ -131,23 +101,6 @@ def test_status_and_stop_follow_a_run(site):
     assert site.get("workflow", name)["spec"]["shutdown"] == "Stop"
     assert f"did you mean '{name}'" in refusal("status", name[:-1])
 
-    play(site, name, pretend)
-    assert re.search(r"fit +1 +1 +0 +0 +0 +0", trialvec("status", name, "--watch").stdout)
-    assert "has already ended: Succeeded" in trialvec("stop", name).stdout
-
-
-def test_watch_ends_with_the_run(site):
-    watching = subprocess.Popen(
-        [Path(sys.executable).with_name("trialvec"), "submit", "demo", "--watch"],
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    name = re.match(r"Run (\S+):", watching.stdout.readline())[1]
-    play(site, name, pretend)
-
-    assert f"trialvec results {name}" in watching.communicate()[0]
-    assert watching.returncode == 0
-
 
 def test_results_takes_the_later_of_a_local_and_a_submitted_run(site, tiny_copy):
     name = submit("demo", "--set=name=tiny")
@@ -159,47 +112,6 @@ def test_results_takes_the_later_of_a_local_and_a_submitted_run(site, tiny_copy)
     (started,) = tiny_copy.glob(".trialvec/started/2*")
     started.rename(started.with_name(f"9{started.name[1:]}"))
     assert "Report: " in trialvec("results", cwd=tiny_copy).stdout
-
-
-def test_logs_come_from_the_main_container_of_the_chosen_pods(site):
-    class Kubelet(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(f"log of {self.path}".encode())
-
-    server, tls = HTTPServer(("127.0.0.1", 0), Kubelet), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(site.cluster.folder / "apiserver.crt", site.cluster.folder / "apiserver.key")
-    server.socket = tls.wrap_socket(server.socket, server_side=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    status = {
-        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
-        "daemonEndpoints": {"kubeletEndpoint": {"Port": server.server_port}},
-    }
-    site.create({"kind": "Node", "metadata": {"name": "logs"}, "status": status})
-    run = play(site, submit("demo"), pretend)
-    pods = {attempt.stage: attempt.pod for attempt in run.attempts}
-    for stage, node, phase in [
-        ("plan", "logs", "Running"),
-        ("cohort", "gone", "Failed"),
-        ("fit", "logs", "Failed"),
-    ]:
-        site.create(pods[stage] | {"spec": pods[stage]["spec"] | {"nodeName": node}})
-        site.patch(
-            "pod", pods[stage]["metadata"]["name"], {"status": {"phase": phase}}, "--subresource=status"
-        )
-
-    try:
-        failed = trialvec("logs", run.name, "--failed", "--tail=5").stdout
-        planning = trialvec("logs", run.name, "--stage=plan").stdout
-    finally:
-        server.shutdown()
-        server.server_close()
-
-    assert f"/{pods['fit']['metadata']['name']}/main?tailLines=5" in failed
-    assert "no log: " in failed
-    assert "-plan-" not in failed
-    assert planning.count("log of") == 1
 
 
 def test_submit_catches_what_would_fail_later_and_sends_nothing(site, tmp_path):
