@@ -11,10 +11,11 @@ import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import mannwhitneyu
 
+from trialvec.study.arms import RIVALS
 from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.metrics import METRIC
 from trialvec_jobs.report.statistics.scores import samples, score
-from trialvec_jobs.report.statistics.verdict import RIVALS, Evidence, differences, verdicts
+from trialvec_jobs.report.statistics.verdict import Evidence, differences, verdicts
 
 PATIENTS, SEEDS = 400, 5
 

@@ -24,7 +24,7 @@ from trialvec.runtime.listing import list_source
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.task import Task
 from trialvec.runtime.worker import Worker
-from trialvec.study.outcomes import OF_STAYS
+from trialvec.study.outcomes import DEFAULT_OUTCOMES
 from trialvec.study.tables import EXAMPLES, ITEMS, TEXTS
 
 DAY = pd.Timedelta(days=1)
@@ -211,7 +211,7 @@ def main():
         heads += [] if given.no_baseline else [*(f"pandas {head}" for head in heads[1:]), "CPU ratio"]
         print("|", " | ".join(heads), "|\n|" + "---|" * len(heads))
         rows = []
-        for step in ("records", *OF_STAYS):
+        for step in ("records", *DEFAULT_OUTCOMES):
             rows.append([in_a_process(version, step, records, work) for version in versions])
             if step != "records" and not given.no_baseline:
                 in_a_process(check_same, step, records, work)

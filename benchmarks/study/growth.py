@@ -68,7 +68,7 @@ def memory(work, fraction, seeds, sheet):
         quick = {"name": "RidgeClassifier", "params": {"max_iter": 2}}
         product = Product(folder, keys | {"estimators": [quick]})
         product.run()
-        fits = [product.plan.tasks[fit["task"]] for fit in product.parts["fits"]]
+        fits = [product.plan.tasks[fit.task] for fit in product.manifest.fits]
         like = {task.settings["kind"]: task for task in fits}
         peaks.append(
             {name: _peak(folder, product.plan.code, name, like[STOCK[name].kind]) for name in _grid()}

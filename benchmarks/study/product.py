@@ -12,6 +12,7 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.store import record_name
 from trialvec.settings.embeddings import Pooling
+from trialvec.study.manifest import RunManifest
 from trialvec.study.tables import DOCUMENTS, EXAMPLES, PREDICTIONS, REPEATS
 from trialvec_jobs.fit.entry import _fold
 from trialvec_workflows.local import runner
@@ -42,7 +43,7 @@ class Product:
         path.write_text(yaml.safe_dump(self._keys | changes))
         watched = Watched(TRIALVEC, "run", path, "--store", self._store.location, "--out", self.work / "out")
         self.plan = runs.find(self._store, None).plan
-        self.parts = self.plan.tasks[self.plan.reports[""]].settings["parts"]
+        self.manifest = RunManifest.of(self.plan.tasks[self.plan.reports[""]])
         return watched
 
     def run_grid(self):
@@ -69,15 +70,15 @@ class Product:
 
     def fits(self):
         """Those of the first fold, with the test rows' predictions."""
-        fits = [fit | self._result(fit["task"]) for fit in self.parts["fits"] if fit["fold"] == 0]
+        fits = [fit.model_dump() | self._result(fit.task) for fit in self.manifest.fits if fit.fold == 0]
         return pd.DataFrame(fits).rename(columns={"estimator_seed": "seed"})
 
     def export(self):
         """The repeats and matrices, so that every side trains on the same words and fits the same numbers."""
         arms = {}
-        for model in self.parts["models"]:
-            texts = self.artifact(self.parts["literature"]).table(DOCUMENTS)
-            arms[model["arm"]] = self.artifact(model["corpus"]).table(REPEATS).merge(texts, on="doc_id")
+        for model in self.manifest.models:
+            texts = self.artifact(self.manifest.literature).table(DOCUMENTS)
+            arms[model.arm] = self.artifact(model.corpus).table(REPEATS).merge(texts, on="doc_id")
         pd.concat(arms, names=["arm"]).reset_index("arm").to_parquet(self.work / "arms.parquet")
         fits = self.fits()
         fits[["outcome", "arm", "estimator", "seed"]].to_parquet(self.work / "fits.parquet")

@@ -11,6 +11,7 @@ from trialvec.runtime.errors import Skip, UserError
 from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import BertTraining
 from trialvec.study.pretrained import Pin
+from trialvec.study.summaries import BertSummary
 from trialvec.study.tables import TEXTS, VECTORS
 from trialvec_jobs.bert.checkpoints import Checkpoints
 from trialvec_jobs.bert.device import find_device, precision_for, retried_on_device_faults
@@ -49,7 +50,7 @@ def train(job: Job, settings: BertTraining, cut: bool, pin: Pin | None, seed: in
     model.save_pretrained(job.out / "model")
     tokenizer.save_pretrained(job.out / "model")
     tokens = settings.epochs * passages.tokens
-    job.write_summary(
+    summary = BertSummary(
         held_out_loss_before=before,
         held_out_loss=after,
         held_out_documents=int(held.sum()),
@@ -61,6 +62,7 @@ def train(job: Job, settings: BertTraining, cut: bool, pin: Pin | None, seed: in
         device=device.type,
         mixed_precision=precision_for(device),
     )
+    job.write_summary(summary)
 
 
 @retried_on_device_faults()

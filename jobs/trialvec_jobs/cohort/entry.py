@@ -5,8 +5,8 @@ import pandas as pd
 from trialvec.runtime.job import Job
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
-from trialvec.study.outcomes import OF_DISEASES
 from trialvec.study.records import CHARTS, RECORD_TABLES, Records
+from trialvec.study.summaries import CohortSummary, RecordsSummary
 from trialvec.study.tables import ATTRITION, DISEASES, EXAMPLES, ITEMS, KINDS, PREVALENCE, TEXTS
 from trialvec_jobs.cohort.diseases import examples as diseases
 from trialvec_jobs.cohort.diseases.prevalence import shares
@@ -34,15 +34,13 @@ def cohort(
     within: str | None = None,
     halved: bool = False,
 ) -> None:
-    coded, tables = (
-        job.input("codes" if job.has("codes") else "records"),
-        _records(job, outcome in OF_DISEASES),
-    )
-    true_dates = job.input("records").summary()["true_dates"]
-    if true_dates and outcome not in OF_DISEASES and not settings.records_end:
-        settings = settings.model_copy(update={"records_end": records_end(tables.admissions)})
     rules = Rules(outcome, protocol == "strict", settings, Attrition())
-    if outcome in OF_DISEASES:
+    coded, of_diseases = job.input("codes" if job.has("codes") else "records"), not rules.row.of_stays
+    tables, true_dates = _records(job, of_diseases), job.input("records").summary(RecordsSummary).true_dates
+    if true_dates and not of_diseases and not settings.records_end:
+        settings = settings.model_copy(update={"records_end": records_end(tables.admissions)})
+        rules = rules._replace(settings=settings)
+    if of_diseases:
         examples, items, said = diseases.build(
             tables, coded.table(TEXTS)["text"], rules, attribute, within, halved
         )
@@ -58,12 +56,13 @@ def cohort(
     job.write(ITEMS, items)
     job.write(ATTRITION, rules.attrition.table())
     used = [name.partition("_")[2] for name in examples if name.startswith(("category_", "number_"))]
-    job.write_summary(
+    summary = CohortSummary(
         examples=len(examples),
         features=list(dict.fromkeys("chart_events" if name.startswith("chart_") else name for name in used)),
         fields=items["field"].unique().sort_values().tolist(),
         notes=said,
     )
+    job.write_summary(summary)
 
 
 def prevalence(job: Job, group: str) -> None:

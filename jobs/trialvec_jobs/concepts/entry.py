@@ -8,6 +8,7 @@ from trialvec.io.files import File, Files
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.study.attrition import Attrition
+from trialvec.study.summaries import CodesSummary, ConceptsSummary
 from trialvec.study.tables import (
     ATTRITION,
     CODES,
@@ -48,13 +49,14 @@ def concepts(job: Job) -> None:
     job.write(CONCEPTS, counts.assign(name=counts["concept"].map(names)))
     kinds = pd.Series(vocabulary.broader, dtype=object).explode().rename_axis("concept").rename("broader")
     job.write(KINDS, kinds[kinds.isin(counts["concept"])].reset_index().sort_values(["concept", "broader"]))
-    job.write_summary(
+    summary = ConceptsSummary(
         vocabulary=vocabulary.source,
         metamap=bool(_metamap(files)),
         concepts=len(counts),
         documents=len(documents),
         mentioning=mentions["doc_id"].nunique(),
     )
+    job.write_summary(summary)
 
 
 def codes(job: Job, strict: bool) -> None:
@@ -71,7 +73,7 @@ def codes(job: Job, strict: bool) -> None:
     )
     job.write(TEXTS, found)
     job.write(DISEASES, found)
-    job.write_summary(routes=pd.DataFrame(routes).reset_index(names="route").to_dict("records"))
+    job.write_summary(CodesSummary(routes=pd.DataFrame(routes).reset_index(names="route").to_dict("records")))
 
 
 def prevalence_table(job: Job, group: str) -> None:

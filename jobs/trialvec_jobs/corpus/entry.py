@@ -4,35 +4,38 @@ from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.settings.policy import Policy
 from trialvec.study.attrition import Attrition
+from trialvec.study.summaries import CorpusSummary
 from trialvec.study.tables import ATTRITION, BINS, DOCUMENTS, ENROLMENT, LINKS, REPEATS
 from trialvec_jobs.corpus import arms, weights
 from trialvec_jobs.corpus.policy import repeats
 
 
-def corpus(job: Job, arm: str, group: str, reference: str, policy: Policy, seed: int) -> None:
+def corpus(
+    job: Job,
+    rule: str,
+    reads_text: bool,
+    with_bins: bool,
+    group: str,
+    reference: str,
+    policy: Policy,
+    seed: int,
+) -> None:
     literature, attrition = job.input("documents"), Attrition()
     links = literature.table(LINKS)
     trials = weights.known_trials(job.input("enrolment").table(ENROLMENT), group, reference, policy.measure)
-    documents = weights.known_documents(
-        literature.table(DOCUMENTS, ["doc_id", "tokens"]), links, trials, group, attrition
-    )
+    columns = ["doc_id", "tokens", "text"] if reads_text else ["doc_id", "tokens"]
+    documents = weights.known_documents(literature.table(DOCUMENTS, columns), links, trials, group, attrition)
     measures = weights.measures(documents, policy.measure)
     weighted = np.array([repeats(policy, x) for x in measures])
-    tokens, rng = documents["tokens"].to_numpy(), np.random.default_rng(seed)
-    by_arm = {
-        "neutral": lambda: np.ones_like(weighted),
-        "weighted": lambda: weighted,
-        "matched": lambda: arms.matched(weighted, tokens, rng),
-        "shuffled": lambda: arms.shuffled(weighted, tokens, documents["total"].to_numpy(), rng),
-    }
-    chosen = by_arm[arm]()
+    chosen = arms.RULES[rule](weighted, documents, np.random.default_rng(seed))
+    tokens = documents["tokens"].to_numpy()
     if not chosen @ tokens:
         raise UserError(
             f"the policy repeats none of the {len(documents):,} documents; change policy or group"
         )
     job.write(REPEATS, documents.assign(repeats=chosen))
     job.write(ATTRITION, attrition.table())
-    job.write_summary(documents=int(np.count_nonzero(chosen)), tokens=int(chosen @ tokens))
-    if arm == "weighted":
+    job.write_summary(CorpusSummary(documents=int(np.count_nonzero(chosen)), tokens=int(chosen @ tokens)))
+    if with_bins:
         linked = trials[trials["nct_id"].isin(links["nct_id"])]
         job.write(BINS, weights.bins(policy, weights.measures(linked, policy.measure), measures))

@@ -9,6 +9,7 @@ from trialvec.runtime.job import Job
 from trialvec.runtime.store import checkpoints_name
 from trialvec.settings.sources import VOCABULARIES
 from trialvec.study.downloads import FOLDER, Download, Query, any_edition
+from trialvec.study.summaries import DownloadSummary
 from trialvec_jobs.download import icd9, pubmed, registry, releases
 from trialvec_jobs.download.parts import Parts
 
@@ -44,7 +45,7 @@ def download(job: Job, source: Download) -> None:
             name, content = icd9.TITLES, icd9.titles(content)
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
-    job.write_summary(notes=notes, sha256=hashes, former_numbers=source.has_former_numbers)
+    job.write_summary(DownloadSummary(notes=notes, sha256=hashes, former_numbers=source.has_former_numbers))
 
 
 def _papers(references: Query, search: Query, parts: Parts, folder: Path) -> list[str]:

@@ -11,6 +11,7 @@ from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Pooling
 from trialvec.study.scoring import validation_scores
 from trialvec.study.split import split
+from trialvec.study.summaries import FieldCoverage, FitSummary
 from trialvec.study.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
 from trialvec_jobs.fit import estimator as estimators
 from trialvec_jobs.fit import features
@@ -24,7 +25,7 @@ class Fold(NamedTuple):
     train_labels: np.ndarray
     matrix: Callable[[np.ndarray], np.ndarray]  # the features of any examples
     rows: pd.DataFrame  # `example`, `test`, `embedded` and `label` of the held-out rows
-    coverage: list[dict]
+    coverage: list[FieldCoverage]
     for_any_seed: dict[str, tuple[pd.DataFrame, bool]]  # by class, the fits that no seed can change
 
 
@@ -49,13 +50,14 @@ def fit(
         known[estimator] = _predictions(model, data, kind)
     predictions, converged = known[estimator]
     job.write(PREDICTIONS, predictions)
-    job.write_summary(
+    summary = FitSummary(
         ran=estimators.class_that_ran(model, estimator),
         converged=converged,
         validation=validation_scores(predictions, kind),
         training_rows=len(data.train),
         coverage=data.coverage,
     )
+    job.write_summary(summary)
 
 
 def _predictions(model: Any, data: Fold, kind: str) -> tuple[pd.DataFrame, bool]:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from trialvec.study.coverage import field_coverage, has_vector
+from trialvec.study.summaries import FieldCoverage
 
 
 def field_weights(
@@ -29,7 +30,9 @@ def pool(weights: sparse.csr_array, vectors: np.ndarray, combine: str) -> np.nda
     return sums
 
 
-def coverage(weights: dict[str, sparse.csr_array], vectors: np.ndarray) -> tuple[np.ndarray, list[dict]]:
+def coverage(
+    weights: dict[str, sparse.csr_array], vectors: np.ndarray
+) -> tuple[np.ndarray, list[FieldCoverage]]:
     """Whether each example has any embedded text, and how many texts and items of each field have none."""
     known = has_vector(vectors)
     embedded = np.any([matrix @ known.astype(np.float32) > 0 for matrix in weights.values()], axis=0)

@@ -3,6 +3,7 @@
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.study.attrition import Attrition
+from trialvec.study.summaries import LiteratureSummary
 from trialvec.study.tables import ATTRITION, DOCUMENTS, ENROLMENT, FORMER_NUMBERS, LINKS
 from trialvec.study.text import tokenise
 from trialvec_jobs.literature import document_files, tables
@@ -31,4 +32,4 @@ def literature(job: Job) -> None:
         count_unused(linker, set(found["doc_id"].tolist()), attrition)
     job.write(ATTRITION, attrition.table())
     notes = [*job.download_notes("documents"), *source.notes]
-    job.write_summary(source=source.kind, documents=len(found), notes=notes)
+    job.write_summary(LiteratureSummary(source=source.kind, documents=len(found), notes=notes))

@@ -11,6 +11,7 @@ from trialvec.runtime.job import Job
 from trialvec.settings.records import RecordFiles
 from trialvec.study.attrition import Attrition
 from trialvec.study.records import CHARTS, RECORD_TABLES
+from trialvec.study.summaries import RecordsSummary
 from trialvec.study.tables import ATTRITION, CODES, TEXTS
 from trialvec_jobs.records.assemble import assemble, codes_used
 from trialvec_jobs.records.deaths import unknown_deaths
@@ -52,7 +53,7 @@ def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
             f"the {source.name} records have codes but no titles; set vocabulary.source to terminologies, or "
             "vocabulary.path to a folder with icd9_titles.csv or icd10_titles.csv (columns code and title)"
         )
-    groups, notes = patient_groups(raw), [*source.notes, *unknown_deaths(raw)]
+    groups, warnings = patient_groups(raw), unknown_deaths(raw)
     counts, (tables, texts) = describe(raw, groups), assemble(raw, groups, titles, attrition)
     typed = raw.tables
     del raw  # as large as the tables
@@ -69,11 +70,13 @@ def records(job: Job, settings: RecordFiles, chart_events: bool) -> None:
         ids = pd.Index(tables.admissions["admission"])
         job.write_batches(CHARTS, source.charts.read(charts, typed, ids, attrition))
     job.write(ATTRITION, attrition.table())
-    job.write_summary(
+    summary = RecordsSummary(
         source=source.name,
         called=source.called or source.name,
         true_dates=source.true_dates,
         **counts,
         deaths=deaths(tables),
-        notes=notes,
+        notes=[*source.notes, *warnings],
+        warnings=warnings,
     )
+    job.write_summary(summary)

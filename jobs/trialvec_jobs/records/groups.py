@@ -7,6 +7,7 @@ import pandas as pd
 
 from trialvec.study.groups import GROUPS, OLDER_FROM
 from trialvec.study.records import Records
+from trialvec.study.summaries import GroupDeaths
 from trialvec.study.timeline import DAY, changes, moments, seconds
 from trialvec_jobs.records.raw import Raw
 
@@ -79,7 +80,7 @@ def describe(raw: Raw, groups: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def deaths(records: Records) -> list[dict[str, Any]]:
+def deaths(records: Records) -> list[GroupDeaths]:
     """Admissions that ended in death, by group. They never become examples of readmission."""
     admissions = records.admissions.loc[records.admissions["stay"], ["patient", "death", "age_group"]]
     groups = records.patients.filter(like="group_").take(admissions["patient"]).set_axis(admissions.index)

@@ -1,14 +1,15 @@
 """All that a report says of the audit, read from the run's artifacts."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from trialvec.runtime.artifact import Artifact
 from trialvec.settings.experiment import Experiment
+from trialvec.study.manifest import RunManifest
+from trialvec.study.summaries import RecordsSummary
 from trialvec.study.tables import ATTRITION, AUDIT, AUDITED, MATCHES, SHARE_INTERVALS
-from trialvec_jobs.report.parts import Parts
 
 FEWEST_TRIALS, FEWEST_RANKED = 10, 20
 
@@ -25,7 +26,7 @@ class Audit(NamedTuple):
     simulated: list[str]
     table: pd.DataFrame  # AUDIT and SHARE_INTERVALS
     trials: pd.DataFrame
-    records: dict[str, Any] | None  # their summary, if the shares of patients are theirs
+    records: RecordsSummary | None  # their summary, if the shares of patients are theirs
     matches: pd.DataFrame | None  # if those shares are a user's
     attrition: pd.DataFrame
     changes: Changes | None
@@ -35,36 +36,38 @@ class Audit(NamedTuple):
         return self.records is not None or self.matches is not None
 
 
-def rows_of(artifact: Callable[[str], Artifact], parts: Parts) -> pd.DataFrame:
+def rows_of(artifact: Callable[[str], Artifact], manifest: RunManifest) -> pd.DataFrame:
     """AUDIT, with no rows where the run has no audit."""
-    if not parts.audit or artifact(parts.audit).record.skipped:
+    if not manifest.audit or artifact(manifest.audit).record.skipped:
         return AUDIT.to_arrow(pd.DataFrame(columns=list(AUDIT.columns))).to_pandas()
-    return artifact(parts.audit).table(AUDIT)
+    return artifact(manifest.audit).table(AUDIT)
 
 
 def read_audit(
-    artifact: Callable[[str], Artifact], experiment: Experiment, parts: Parts, simulated: list[str]
+    artifact: Callable[[str], Artifact], experiment: Experiment, manifest: RunManifest, simulated: list[str]
 ) -> Audit:
-    audit = artifact(str(parts.audit))
+    audit = artifact(str(manifest.audit))
     table, trials = audit.table(AUDIT).join(audit.table(SHARE_INTERVALS)), audit.table(AUDITED)
     users = (
-        artifact(parts.prevalence)
-        if parts.prevalence and parts.prevalence.startswith("prevalence-table/")
+        artifact(manifest.prevalence)
+        if manifest.prevalence and manifest.prevalence.startswith("prevalence-table/")
         else None
     )
     changed = None
-    if parts.earlier:
-        before = artifact(parts.earlier.audit)
-        changed = changes(parts.earlier.run, before.table(AUDIT), before.table(AUDITED), table, trials)
+    if manifest.earlier:
+        before = artifact(manifest.earlier.audit)
+        changed = changes(manifest.earlier.run, before.table(AUDIT), before.table(AUDITED), table, trials)
         if not users and experiment.smallest_count > 1:
             changed = without_earlier_patients(changed)
-    stages = [] if experiment.outcomes else [artifact(parts.trials), artifact(parts.literature)]
+    stages = [] if experiment.outcomes else [artifact(manifest.trials), artifact(manifest.literature)]
     return Audit(
         experiment,
         simulated,
         table,
         trials,
-        records=artifact(parts.records).summary() if parts.prevalence and not users else None,
+        records=artifact(manifest.records).summary(RecordsSummary)
+        if manifest.prevalence and not users
+        else None,
         matches=users.table(MATCHES) if users else None,
         attrition=pd.concat(stage.table(ATTRITION) for stage in [*stages, users, audit] if stage),
         changes=changed,

@@ -13,9 +13,10 @@ import pandas as pd
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.errors import Skip
 from trialvec.settings.experiment import Experiment
+from trialvec.study.manifest import PlannedFit
+from trialvec.study.summaries import FitSummary
 from trialvec.study.tables import PREDICTIONS
 from trialvec_jobs.report.disclosure.samples import Guard
-from trialvec_jobs.report.parts import Fit
 from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.metrics import METRIC
 from trialvec_jobs.report.statistics.scores import Runs
@@ -25,12 +26,12 @@ class Collector:
     def __init__(self, artifact: Callable[[str], Artifact], experiment: Experiment) -> None:
         self._artifact = artifact
         self._experiment = experiment
-        self._summary = cache(lambda task: artifact(task).summary())
+        self._summary = cache(lambda task: artifact(task).summary(FitSummary))
         self.skipped: list[dict] = []  # an arm of an estimator, and why it has no predictions
         self.used: list[dict] = []  # each fit whose predictions count, with its summary
 
     def fitted(
-        self, fits: list[Fit], examples: dict[str, pd.DataFrame], guards: dict[str, Guard]
+        self, fits: list[PlannedFit], examples: dict[str, pd.DataFrame], guards: dict[str, Guard]
     ) -> Iterator[Fitted]:
         """One estimator at a time, so that few predictions are in memory at once."""
         for group in _grouped((fit for fit in fits if fit.outcome in examples), "outcome", "estimator"):
@@ -46,16 +47,16 @@ class Collector:
                 test = examples[group[0].outcome].take(rows["example"]).assign(fold=rows["fold"].to_numpy())
                 yield Fitted(group[0].outcome, group[0].estimator, test, arms, guards[group[0].outcome])
 
-    def _fetch(self, fits: list[Fit]) -> None:
+    def _fetch(self, fits: list[PlannedFit]) -> None:
         """Many at once: on S3 most of the time goes on waiting."""
         with ThreadPoolExecutor(16) as pool:
             tasks = {fit.task for fit in fits}
             list(pool.map(lambda task: self._artifact(task).record.skipped or self._summary(task), tasks))
 
-    def _runs(self, fits: list[Fit]) -> Runs:
+    def _runs(self, fits: list[PlannedFit]) -> Runs:
         chosen = [self._best(cell) for cell in _grouped(fits, "embedding_seed", "estimator_seed", "fold")]
         self.used += [
-            fit.model_dump() | self._summary(fit.task) | {"candidate": json.dumps(fit.candidate)}
+            fit.model_dump() | self._summary(fit.task).model_dump() | {"candidate": json.dumps(fit.candidate)}
             for fit in chosen
         ]
         test_rows = cache(self._test_rows)  # one fit may stand for several seeds
@@ -64,7 +65,7 @@ class Collector:
             for of_seed in _grouped(chosen, "embedding_seed")
         ]
 
-    def _best(self, candidates: list[Fit]) -> Fit:
+    def _best(self, candidates: list[PlannedFit]) -> PlannedFit:
         """Chosen fold by fold, since one fold's validation patients are another's test patients."""
         done = [fit for fit in candidates if not self._artifact(fit.task).record.skipped]
         if not done:
@@ -75,13 +76,11 @@ class Collector:
         if len(candidates) == 1:
             return done[0]
         metric = self._experiment.primary[done[0].outcome].metric
-        if metric not in self._summary(done[0].task)["validation"]:
+        if metric not in self._summary(done[0].task).validation:
             raise Skip(f"too few validation patients to choose its settings by {METRIC[metric].title}")
-        return max(
-            done, key=lambda fit: METRIC[metric].better * self._summary(fit.task)["validation"][metric]
-        )
+        return max(done, key=lambda fit: METRIC[metric].better * self._summary(fit.task).validation[metric])
 
-    def _skip(self, fit: Fit, reason: str) -> None:
+    def _skip(self, fit: PlannedFit, reason: str) -> None:
         self.skipped.append(
             fit.model_dump(include={"outcome", "estimator", "embedding", "arm"}) | {"reason": reason}
         )
@@ -92,8 +91,8 @@ class Collector:
         return predictions[predictions["test"]].sort_values("example", kind="stable", ignore_index=True)
 
 
-def _grouped(fits: Iterable[Fit], *names: str) -> list[list[Fit]]:
-    groups: dict[Hashable, list[Fit]] = defaultdict(list)
+def _grouped(fits: Iterable[PlannedFit], *names: str) -> list[list[PlannedFit]]:
+    groups: dict[Hashable, list[PlannedFit]] = defaultdict(list)
     for fit in fits:
         groups[attrgetter(*names)(fit)].append(fit)
     return [groups[key] for key in sorted(groups)]  # type: ignore[type-var]

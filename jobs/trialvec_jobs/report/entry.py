@@ -9,28 +9,28 @@ from trialvec.runtime.code import Code
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
 from trialvec.settings.experiment import Experiment
+from trialvec.study.manifest import RunManifest
 from trialvec_jobs.report.audit import Audit, read_audit, rows_of
 from trialvec_jobs.report.disclosure.counts import in_table
 from trialvec_jobs.report.page import audit as audit_page
 from trialvec_jobs.report.page import layout
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
-from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.provenance import provenance
 from trialvec_jobs.report.run import Run, read
 
 
 def report(
-    job: Job, experiment: Experiment, code: dict[str, Code], parts: Parts, simulated: list[str]
+    job: Job, experiment: Experiment, code: dict[str, Code], manifest: RunManifest, simulated: list[str]
 ) -> None:
     with ThreadPoolExecutor(16) as pool:
         artifacts = list(pool.map(job.artifact, job.task.inputs.values()))
     made_from = provenance(experiment.seeds, code, artifacts, simulated)
     version, audit, headlines = made_from["versions"]["trialvec"], None, []
     tables, sections, smallest = {}, list[Section](), experiment.smallest_count
-    if parts.audit:
-        tables["audit.csv"] = rows_of(job.artifact, parts).drop(columns="concept")
-        if not (reason := job.artifact(parts.audit).record.skipped):
-            audit = read_audit(job.artifact, experiment, parts, simulated)
+    if manifest.audit:
+        tables["audit.csv"] = rows_of(job.artifact, manifest).drop(columns="concept")
+        if not (reason := job.artifact(manifest.audit).record.skipped):
+            audit = read_audit(job.artifact, experiment, manifest, simulated)
             tables, sections = tables | audit_page.files(audit), audit_page.sections(audit)
         elif experiment.outcomes:
             sections = [Section("Enrolment audit", [f"Skipped: {reason}."])]
@@ -38,14 +38,14 @@ def report(
             raise UserError(f"{reason}; check group, trials.path and vocabulary.path")
     if audit and not experiment.outcomes:
         subject: Run | Audit = audit
-        job.write_summary(**audit_page.terminal(audit))
+        job.write_summary(audit_page.terminal(audit))
     else:
-        subject = run = read(job.artifact, experiment, parts, simulated)
+        subject = run = read(job.artifact, experiment, manifest, simulated)
         made_from["estimator_classes"] = {
             name: sorted(set(ran)) for name, ran in run.fits.groupby("estimator")["ran"]
         }
         headlines, sections = layout.headlines(run), layout.sections(run, sections)
-        job.write_summary(**layout.terminal(run))
+        job.write_summary(layout.terminal(run))
         tables |= {
             "metrics.csv": run.metrics,
             "comparisons.csv": run.comparisons,

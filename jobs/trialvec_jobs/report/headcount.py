@@ -1,18 +1,17 @@
 """Who a study is about, before anything is trained: its patients, events and documents."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 
 from trialvec.runtime.artifact import Artifact
 from trialvec.settings.experiment import Experiment
-from trialvec.study.outcomes import OUTCOMES, PAIRED
+from trialvec.study.manifest import RunManifest
+from trialvec.study.summaries import CorpusSummary, RecordsSummary, ReportSummary
 from trialvec.study.tables import ATTRITION, BINS, EXAMPLES
 from trialvec_jobs.report import people
 from trialvec_jobs.report.disclosure.counts import rounded
 from trialvec_jobs.report.disclosure.samples import guard_of
-from trialvec_jobs.report.parts import Parts
 from trialvec_jobs.report.prospect import lacking_text, prospect, unfit
 
 COLUMNS = ["outcome", "group", "patients", "examples", "events"]
@@ -22,22 +21,23 @@ EXACT = "These counts are exact, however small. They are for whoever holds the r
 def headcount(
     artifact: Callable[[str], Artifact],
     experiment: Experiment,
-    parts: Parts,
+    manifest: RunManifest,
     failure: str = "",
     exact: bool = False,
-) -> dict[str, Any]:
-    """A summary for the terminal, in the form of a report's. `failure` is what would stop a run."""
+) -> ReportSummary:
+    """`failure` is what would stop a run."""
     if exact:
         experiment = experiment.model_copy(update={"smallest_count": 1})
     rows, notes, smallest = [], [], experiment.smallest_count
-    losses = _losses(artifact(parts.records)) if exact else []
-    for outcome, task in parts.cohorts.items():
+    losses = _losses(artifact(manifest.records)) if exact else []
+    for outcome, task in manifest.cohorts.items():
         if reason := artifact(task).record.skipped:
             notes.append(f"Skipped: {reason}.")
             continue
+        paired = experiment.outcome(outcome).paired
         columns = ["cluster", "fold", "validation", "label", "died", f"group_{experiment.attribute}"]
-        examples = artifact(task).table(EXAMPLES, None if outcome in PAIRED else columns)
-        if outcome in PAIRED:
+        examples = artifact(task).table(EXAMPLES, None if paired else columns)
+        if paired:
             read = artifact(task).table(ATTRITION).set_index("subject")["left"]
             patients = _cell(rounded(read[f"{outcome}: patients of the group"], smallest), smallest)
             events = f"{examples['label'].sum() / 2:,.0f} comorbid"
@@ -45,19 +45,20 @@ def headcount(
             rows.append([outcome, experiment.group, patients, pairs_of, events])
         else:
             rows += counts(outcome, examples, experiment)
-        hindrance = failure or unfit(outcome, examples, experiment, parts)
-        hindrance = hindrance or lacking_text(artifact, experiment, parts, outcome, examples)
+        hindrance = failure or unfit(outcome, examples, experiment, manifest)
+        hindrance = hindrance or lacking_text(artifact, experiment, manifest, outcome, examples)
         notes.append(f"{outcome}: {prospect(outcome, examples, experiment, hindrance)}.")
         losses += _losses(artifact(task)) if exact else []
-    for group, task in parts.weighted.items():
-        corpus, known = artifact(task).summary(), artifact(task).table(BINS)["documents"].sum()
+    notes += artifact(manifest.records).summary(RecordsSummary).warnings if exact else []
+    for group, task in manifest.weighted.items():
+        corpus, known = artifact(task).summary(CorpusSummary), artifact(task).table(BINS)["documents"].sum()
         notes.append(
             f"Corpus: {known:,} documents have a known enrolment for {group}. The policy keeps "
-            f"{corpus['documents']:,}, and repeats them to {corpus['tokens']:,} tokens."
+            f"{corpus.documents:,}, and repeats them to {corpus.tokens:,} tokens."
         )
     caveat = f"Counts of patients are rounded to multiples of {smallest}; `trialvec count` gives exact ones."
     notes += [*losses, caveat if smallest > 1 else EXACT]
-    return {"title": f"{experiment.name}, before training", "columns": COLUMNS, "rows": rows, "notes": notes}
+    return ReportSummary(title=f"{experiment.name}, before training", columns=COLUMNS, rows=rows, notes=notes)
 
 
 def counts(outcome: str, examples: pd.DataFrame, experiment: Experiment) -> list[list[str]]:
@@ -66,7 +67,7 @@ def counts(outcome: str, examples: pd.DataFrame, experiment: Experiment) -> list
     found = {row["group"]: row for row in people.groups(outcome, examples, experiment, guard)}
     for group in (experiment.group, experiment.reference, "all"):
         row, events = found[group], ""
-        if OUTCOMES[outcome].kind != "regression":
+        if experiment.outcome(outcome).kind != "regression":
             events = f"{row['events']:,}" if row["events"] or guard.smallest == 1 else "hidden"
         size = f"{row['examples']:,}" if row["examples"] or guard.smallest == 1 else "hidden"
         rows.append([outcome, group, _cell(row["patients"], guard.smallest), size, events])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from trialvec.settings.experiment import Experiment
 from trialvec.study.groups import groups_of
-from trialvec.study.outcomes import OUTCOMES
+from trialvec.study.outcomes import Outcome
 from trialvec_jobs.report.disclosure.counts import rounded, share, total
 from trialvec_jobs.report.disclosure.samples import Cells, Guard, shown_groups
 
@@ -35,7 +35,7 @@ def groups(outcome: str, examples: pd.DataFrame, experiment: Experiment, guard: 
         patients = (firsts[rows].sum() if group == "all" else len(np.unique(clusters[rows])) for rows in own)
         row: dict[str, Any] = {"outcome": outcome, "group": group, "patients": total(patients, smallest)}
         row["examples"] = total(map(len, own), smallest)
-        row |= _labels(outcome, examples["label"], scored, group, smallest)
+        row |= _labels(experiment.outcome(outcome), examples["label"], scored, group, smallest)
         if examples["died"].notna().any():
             row["died"] = share(total((died[rows].sum() for rows in own), smallest), row["examples"])
         table.append(row)
@@ -43,11 +43,11 @@ def groups(outcome: str, examples: pd.DataFrame, experiment: Experiment, guard: 
 
 
 def _labels(
-    outcome: str, labels: pd.Series, scored: dict[str, np.ndarray], group: str, smallest: int
+    outcome: Outcome, labels: pd.Series, scored: dict[str, np.ndarray], group: str, smallest: int
 ) -> dict[str, float]:
     """Only where there are scores: beside their exact counts, even a rounded one narrows the rest down."""
     own = labels.take(scored.get(group, []))
-    if OUTCOMES[outcome].kind == "regression":  # all the digits of a mean would give its denominator
+    if outcome.kind == "regression":  # all the digits of a mean would give its denominator
         return {"mean_days": round(own.mean(), 2), "SD_days": round(own.std(), 2)}
     events = int(own.sum())
     if group == "all" and events:
@@ -56,9 +56,9 @@ def _labels(
     return {"events": rounded(events, smallest)}
 
 
-def sides(outcome: str, examples: pd.DataFrame, target: str, guard: Guard) -> list[dict]:
-    examples = examples.take(shown_groups(examples, target, guard).get("all", []))
-    days = OUTCOMES[outcome].kind == "regression"
+def sides(outcome: str, examples: pd.DataFrame, experiment: Experiment, guard: Guard) -> list[dict]:
+    examples = examples.take(shown_groups(examples, experiment.group, guard).get("all", []))
+    days = experiment.outcome(outcome).kind == "regression"
     label = np.floor(examples["label"].clip(upper=LONGEST_STAY_DRAWN)) if days else examples["label"]
     side = np.where(examples["fold"] == 0, "test", "training")
     counts = pd.DataFrame({"outcome": outcome, "side": side, "label": label.astype(int)}).value_counts()

@@ -10,6 +10,7 @@ from trialvec.runtime.code import Code
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.task import Record
 from trialvec.settings.estimators import Seeds
+from trialvec.study.summaries import DownloadSummary
 
 
 def provenance(
@@ -19,7 +20,12 @@ def provenance(
     for artifact in artifacts:
         by_stage[artifact.id.partition("/")[0]].append(artifact.record)
     libraries = {name: version for job in sorted(code) for name, version in code[job].libraries.items()}
+    downloads = [
+        artifact.summary(DownloadSummary) for artifact in artifacts if artifact.id.startswith("download/")
+    ]
+    hashes = dict(sorted(file for download in downloads for file in download.sha256.items()))
     return {
+        **({"downloaded_files": hashes} if hashes else {}),
         "simulated": simulated,
         "versions": {"trialvec": metadata.version("trialvec"), "python": platform.python_version()}
         | libraries,

@@ -1,20 +1,20 @@
 """All that a report says, read from the run's artifacts and analysed. No patient's row leaves here."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.errors import UserError
 from trialvec.settings.experiment import Experiment
-from trialvec.study.outcomes import OF_STAYS
+from trialvec.study.manifest import RunManifest
 from trialvec.study.tables import BINS, EXAMPLES, UNKNOWN_LABELS
 from trialvec_jobs.report import facts, models, people
 from trialvec_jobs.report.collect import Collector
 from trialvec_jobs.report.disclosure.samples import guard_of, shown_sizes
 from trialvec_jobs.report.diseases import with_names
-from trialvec_jobs.report.parts import Parts
+from trialvec_jobs.report.facts import Facts
 from trialvec_jobs.report.statistics import breakdowns
 from trialvec_jobs.report.statistics.analysis import Analysis
 
@@ -23,9 +23,7 @@ class Run(NamedTuple):
     experiment: Experiment
     simulated: list[str]  # the sources that are made up
     made_up: bool  # whether this run simulated its own patients
-    facts: dict[
-        str, dict[str, Any]
-    ]  # the summaries of trials, literature, each corpus, records and each cohort
+    facts: Facts
     metrics: pd.DataFrame
     comparisons: pd.DataFrame
     verdicts: pd.DataFrame
@@ -45,9 +43,9 @@ class Run(NamedTuple):
 
 
 def read(
-    artifact: Callable[[str], Artifact], experiment: Experiment, parts: Parts, simulated: list[str]
+    artifact: Callable[[str], Artifact], experiment: Experiment, manifest: RunManifest, simulated: list[str]
 ) -> Run:
-    cohorts = {outcome: artifact(task) for outcome, task in parts.cohorts.items()}
+    cohorts = {outcome: artifact(task) for outcome, task in manifest.cohorts.items()}
     lost = {outcome: cohort.record.skipped for outcome, cohort in cohorts.items() if cohort.record.skipped}
     # Those that an outcome lacks are passed over.
     columns = [
@@ -68,16 +66,16 @@ def read(
 
     collector, analysis = Collector(artifact, experiment), Analysis(experiment)
     levels, diseases = [], {}
-    for fitted in collector.fitted(parts.fits, examples, guards):
+    for fitted in collector.fitted(manifest.fits, examples, guards):
         analysis.add(fitted)
         if fitted.estimator != experiment.primary[fitted.outcome].estimator:
             continue
-        if fitted.outcome in OF_STAYS:
+        if experiment.outcome(fitted.outcome).of_stays:
             levels += breakdowns.levels(fitted, experiment)
-        elif parts.concepts:
+        elif manifest.concepts:
             for embedding in experiment.embeddings:
                 scored = breakdowns.by_disease(fitted, experiment, embedding)
-                diseases[fitted.outcome, embedding] = with_names(artifact, parts, scored)
+                diseases[fitted.outcome, embedding] = with_names(artifact, manifest, scored)
     metrics, unscored = analysis.table("metrics"), collector.skipped + analysis.skipped
     if not collector.used:
         first = "{estimator} for {outcome}: {reason}".format_map(unscored[0])
@@ -88,21 +86,16 @@ def read(
         if skip["estimator"] == experiment.primary[skip["outcome"]].estimator
     }
 
-    stages = {name: artifact(getattr(parts, name)) for name in ("trials", "literature")}
-    stages |= {f"corpus {group}": artifact(task) for group, task in parts.weighted.items()}
-    stages["records"] = artifact(parts.records)
-    stages |= {outcome: cohorts[outcome] for outcome in examples}
-    concepts = {name: artifact(task) for name in ("concepts", "codes") if (task := getattr(parts, name))}
-    stays = {outcome: found for outcome, found in examples.items() if outcome in OF_STAYS}
+    stages = [manifest.trials, manifest.literature, *manifest.weighted.values(), manifest.records]
+    stages += [manifest.cohorts[outcome] for outcome in examples]
+    stays = {outcome: found for outcome, found in examples.items() if experiment.outcome(outcome).of_stays}
     groups = [
         row
         for outcome in stays
         for row in people.groups(outcome, stays[outcome], experiment, guards[outcome])
     ]
     sides = [
-        row
-        for outcome in stays
-        for row in people.sides(outcome, stays[outcome], experiment.group, guards[outcome])
+        row for outcome in stays for row in people.sides(outcome, stays[outcome], experiment, guards[outcome])
     ]
     totals = {row["outcome"]: row["examples"] for row in groups if row["group"] == "all"}
     if not made_up:
@@ -112,7 +105,7 @@ def read(
         experiment=experiment,
         simulated=simulated,
         made_up=made_up,
-        facts=facts.summaries(stages | concepts, experiment, totals),
+        facts=facts.summaries(artifact, experiment, manifest, totals),
         metrics=metrics,
         comparisons=analysis.table("comparisons"),
         verdicts=analysis.verdicts(unjudged),
@@ -122,11 +115,11 @@ def read(
         diseases=diseases,
         skipped=pd.DataFrame(skipped, columns=["outcome", "estimator", "embedding", "arm", "reason"]),
         fits=pd.DataFrame(collector.used),
-        models=pd.DataFrame([row for model in parts.models if (row := models.training(artifact, model))]),
+        models=pd.DataFrame([row for model in manifest.models if (row := models.training(artifact, model))]),
         groups=pd.DataFrame(groups),
         sides=pd.DataFrame(sides, columns=["outcome", "side", "label", "examples"]),
-        bins={group: artifact(task).table(BINS) for group, task in parts.weighted.items()},
-        attrition=facts.attrition(stages, smallest, totals),
-        unknown_labels=stages["trials"].table(UNKNOWN_LABELS),
-        moved=models.moved(artifact, experiment, parts.models),
+        bins={group: artifact(task).table(BINS) for group, task in manifest.weighted.items()},
+        attrition=facts.attrition(map(artifact, stages), smallest, totals),
+        unknown_labels=artifact(manifest.trials).table(UNKNOWN_LABELS),
+        moved=models.moved(artifact, experiment, manifest.models),
     )

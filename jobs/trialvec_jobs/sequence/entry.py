@@ -9,6 +9,7 @@ from trialvec.settings.estimators import Lstm
 from trialvec.study.coverage import field_coverage, has_vector
 from trialvec.study.scoring import require_finite, validation_scores
 from trialvec.study.split import split
+from trialvec.study.summaries import FitSummary
 from trialvec.study.tables import EXAMPLES, ITEMS, PREDICTIONS, VECTORS
 from trialvec_jobs.sequence import network
 
@@ -53,10 +54,11 @@ def fit(job: Job, params: Lstm, seed: int, fold: int, validate: bool) -> None:
         probability=np.nan,  # the examples are a sample, whose risks are not the patients'
     )
     job.write(PREDICTIONS, rows)
-    job.write_summary(
+    summary = FitSummary(
         ran=f"{network.__name__}.{type(model).__name__}",
         converged=True,
         validation=validation_scores(rows, "sequence"),
         training_rows=len(train),
         coverage=[field_coverage("previous_diagnoses", history, known)] if embedded else [],
     )
+    job.write_summary(summary)

@@ -4,6 +4,7 @@ from datetime import date
 
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.job import Job
+from trialvec.study.summaries import DownloadSummary, TrialsSummary
 from trialvec.study.tables import ATTRITION, ENROLMENT, FORMER_NUMBERS, UNKNOWN_LABELS
 from trialvec_jobs.trials import trial_files
 from trialvec_jobs.trials.enrolment import enrolment
@@ -24,8 +25,8 @@ def trials(job: Job, until: date | None, labels: dict[str, str]) -> None:
     job.write(UNKNOWN_LABELS, found.unknown_labels)
     job.write(ATTRITION, found.attrition.table())
     notes = [*(downloaded := job.download_notes("trials")), *source.notes]
-    if downloaded and not job.input("trials").summary().get("former_numbers"):
+    if downloaded and not job.input("trials").summary(DownloadSummary).former_numbers:
         notes.append(
             "That snapshot lacks former NCT numbers, so no paper was linked by one; --refresh gets them."
         )
-    job.write_summary(source=source.kind, trials=found.table["nct_id"].nunique(), notes=notes)
+    job.write_summary(TrialsSummary(source=source.kind, trials=found.table["nct_id"].nunique(), notes=notes))

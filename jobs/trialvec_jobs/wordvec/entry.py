@@ -4,6 +4,7 @@ import pandas as pd
 from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.job import Job
 from trialvec.settings.embeddings import Word2Vec
+from trialvec.study.summaries import WordVectorsSummary
 from trialvec.study.tables import TEXTS, VECTORS, WORDS
 from trialvec_jobs.wordvec import training
 from trialvec_jobs.wordvec.corpus import Corpus
@@ -20,7 +21,7 @@ def train(job: Job, kind: str, settings: Word2Vec, seed: int) -> None:
     np.save(job.out / VECTORS, model.vectors)
     np.save(job.out / BUCKETS, model.buckets)
     np.save(job.out / NGRAM_VECTORS, model.ngram_vectors)
-    job.write_summary(words=len(model.words))
+    job.write_summary(WordVectorsSummary(words=len(model.words)))
 
 
 def extract(job: Job, combine: str) -> None:

@@ -53,8 +53,8 @@ def _compile(feature: str, folder: Path) -> None:
     _aim_numba(feature, folder)
     from trialvec_jobs.wordvec.cbow import trainer
 
-    for kind in ("word2vec", "fasttext"):  # with no epoch, since this processor may not run the code
-        trainer.train(kind, Word2Vec.model_construct(epochs=0), 0, Corpus(["word"], [1], 0), print)
+    for subwords in (False, True):  # with no epoch, since this processor may not run the code
+        trainer.train(subwords, Word2Vec.model_construct(epochs=0), 0, Corpus(["word"], [1], 0), print)
 
 
 if __name__ == "__main__":

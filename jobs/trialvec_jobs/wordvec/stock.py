@@ -23,8 +23,8 @@ class CompactFastText(gensim.models.FastText):
         )
 
 
-def untrained(kind: str, settings: Word2Vec, seed: int, counts: Counter[str]) -> gensim.models.Word2Vec:
-    model = (CompactFastText if kind == "fasttext" else gensim.models.Word2Vec)(
+def untrained(subwords: bool, settings: Word2Vec, seed: int, counts: Counter[str]) -> gensim.models.Word2Vec:
+    model = (CompactFastText if subwords else gensim.models.Word2Vec)(
         sg=0,
         vector_size=settings.dimensions,
         window=settings.window,
@@ -37,10 +37,10 @@ def untrained(kind: str, settings: Word2Vec, seed: int, counts: Counter[str]) ->
     return model
 
 
-def train(kind: str, settings: Word2Vec, seed: int, corpus: Corpus) -> Model:
-    model = untrained(kind, settings, seed, corpus.counts)
+def train(subwords: bool, settings: Word2Vec, seed: int, corpus: Corpus) -> Model:
+    model = untrained(subwords, settings, seed, corpus.counts)
     model.train(corpus, total_words=corpus.counts.total(), epochs=settings.epochs)
-    words, subwords = model.wv.index_to_key, kind == "fasttext"
+    words = model.wv.index_to_key
     return Model(
         words=words,
         counts=np.array([corpus.counts[word] for word in words]),

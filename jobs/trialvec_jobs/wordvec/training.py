@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 
 from trialvec.runtime.errors import UserError
 from trialvec.settings.embeddings import Word2Vec
@@ -18,12 +19,20 @@ SECONDS_BETWEEN_NEWS = 60
 def train(kind: str, settings: Word2Vec, seed: int, corpus: Corpus, label: str = "") -> Model:
     if max(corpus.counts.values()) < settings.min_count:
         raise UserError(f"no word occurs {settings.min_count} times; lower {kind}.min_count")
+    return METHODS[kind](settings, seed, corpus, label)
+
+
+def _cbow(subwords: bool, settings: Word2Vec, seed: int, corpus: Corpus, label: str) -> Model:
     if settings.trainer == "gensim":
-        return stock.train(kind, settings, seed, corpus)
+        return stock.train(subwords, settings, seed, corpus)
     precompiled.adopt()
     from trialvec_jobs.wordvec.cbow import trainer  # which imports numba
 
-    return trainer.train(kind, settings, seed, corpus, Progress(label).tell)
+    return trainer.train(subwords, settings, seed, corpus, Progress(label).tell)
+
+
+# By the embedding's name.
+METHODS = {"fasttext": partial(_cbow, True), "word2vec": partial(_cbow, False)}
 
 
 class Progress:

@@ -1,13 +1,12 @@
 """Reading what a finished task left in the store."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from trialvec.runtime import lineage
 from trialvec.runtime.errors import Failure, UserError
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 SUMMARY = "summary.json"
 PROVENANCE, RESOLVED = "provenance.json", "resolved-experiment.yaml"  # of a report
+Form = TypeVar("Form")
 
 
 def sha256(path: Path) -> str:
@@ -77,8 +77,9 @@ class Artifact:
 
         return np.load(self.path(name), allow_pickle=False)
 
-    def summary(self) -> dict[str, Any]:
-        return json.loads(self.path(SUMMARY).read_bytes())
+    def summary(self, form: type[Form] = dict) -> Form:  # type: ignore[assignment]
+        """`form` is the stage's type in `trialvec.study.summaries`; by default, the JSON as it is."""
+        return TypeAdapter(form).validate_json(self.path(SUMMARY).read_bytes())
 
     @contextmanager
     def _opened(self, table: "Table") -> Iterator["pyarrow.parquet.ParquetFile"]:

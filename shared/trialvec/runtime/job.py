@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow.parquet
@@ -15,6 +14,7 @@ from trialvec.runtime.listing import fetch_source
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Source, Task
 from trialvec.study.downloads import FOLDER
+from trialvec.study.summaries import DownloadSummary, Summary
 from trialvec.study.tables import DOCUMENTS, REPEATS, Table
 
 
@@ -50,7 +50,7 @@ class Job:
     def download_notes(self, role: str) -> list[str]:
         """What the report should say of where these files came from."""
         downloaded = self.task.inputs.get(role, "").startswith("download/")
-        return self.input(role).summary()["notes"] if downloaded else []
+        return self.input(role).summary(DownloadSummary).notes if downloaded else []
 
     def corpus(self) -> pd.DataFrame:
         """What a training task trains on: its arm's REPEATS, with each document's `text`."""
@@ -67,9 +67,8 @@ class Job:
             for frame in frames:
                 file.write_table(table.to_arrow(frame))
 
-    def write_summary(self, **facts: Any) -> None:
-        """Small facts for the report. Nothing here may be about a single patient."""
-        (self.out / SUMMARY).write_text(json.dumps(facts, allow_nan=False), encoding="utf-8")
+    def write_summary(self, summary: Summary) -> None:
+        (self.out / SUMMARY).write_text(json.dumps(summary.model_dump(), allow_nan=False), encoding="utf-8")
 
     def _fetch(self, source: Source, name: str, scratch: Path) -> Path:
         self.fetched.append((source, name))

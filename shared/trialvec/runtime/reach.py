@@ -29,6 +29,7 @@ BY_NAME = (
     "trialvec.study.downloads",
     "trialvec.study.estimators",
     "trialvec.study.outcomes",
+    "trialvec.study.summaries",
     "trialvec.study.tables",
 )
 # Modules, and methods of HANDED, that only move bytes or end a task.

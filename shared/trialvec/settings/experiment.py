@@ -12,33 +12,28 @@ from trialvec.settings.policy import Policy
 from trialvec.settings.records import Cohort, RecordFiles
 from trialvec.settings.section import Located, Section, one_of
 from trialvec.settings.sources import Documents, Simulate, Trials, Urls, Vocabulary
+from trialvec.study.arms import ARMS, default_arms
+from trialvec.study.embeddings import DEFAULT_EMBEDDING, EMBEDDINGS, FOR_CONCEPTS, PRETRAINED, Recipe, Usage
 from trialvec.study.estimators import STOCK
 from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, attribute_of, parts_of, read_group, usual_reference
-from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec.study.outcomes import DEFAULT_OUTCOMES, OUTCOMES, Outcome
 
-ARMS = ("none", "neutral", "weighted", "matched", "shuffled")
 PROTOCOL_DEFAULTS: dict[str, dict[str, Any]] = {
-    "strict": {"arms": ARMS, "seeds": {"embedding": 5, "estimator": 1}},
+    "strict": {"arms": default_arms("strict"), "seeds": {"embedding": 5, "estimator": 1}},
     "published": {
-        "arms": ("none", "neutral", "weighted"),
+        "arms": default_arms("published"),
         "seeds": {"embedding": 1, "estimator": 5},
-        **{kind: {"trainer": "gensim"} for kind in ("fasttext", "word2vec")},
+        **{name: embedding.published for name, embedding in EMBEDDINGS.items()},
     },
-}
-PRIMARY_DEFAULTS = {
-    "regression": {"estimator": "LGBMRegressor", "metric": "mae", "margin": 0.05},
-    "classification": {"estimator": "LogisticRegression", "metric": "auroc", "margin": 0.01},
-    "sequence": {"estimator": "LSTM", "metric": "auroc", "margin": 0.01},
-    "pairs": {"estimator": "ComorbidityNetwork", "metric": "auroc", "margin": 0.01},
 }
 
 # `a,b` on a command line means the list [a, b].
 Listed = BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 Distinct = AfterValidator(lambda names: tuple(dict.fromkeys(names)))
-Arm = Annotated[str, one_of(*ARMS, "pretrained")]  # the last is BERT untouched, and not a default
+ArmName = Annotated[str, one_of(*ARMS)]
 Group = Annotated[str, BeforeValidator(read_group)]
-Outcome = Annotated[str, one_of(*OUTCOMES)]
-Embedding = Annotated[str, one_of("fasttext", "word2vec", "bert")]
+OutcomeName = Annotated[str, one_of(*OUTCOMES)]
+EmbeddingName = Annotated[str, one_of(*EMBEDDINGS)]
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -87,22 +82,24 @@ class Experiment(Section):
     policies: dict[Group, Policy] = Field(
         {}, description="With `intersection: embeddings`, a part's own policy, in place of `policy`."
     )
-    arms: Annotated[tuple[Arm, ...], Listed, Distinct] = Field(
-        min_length=1, description="All but `pretrained`; under `published`, the first three."
+    arms: Annotated[tuple[ArmName, ...], Listed, Distinct] = Field(
+        min_length=1,
+        description=f"By default `{'`, `'.join(default_arms('strict'))}`; "
+        f"under `published`, `{'`, `'.join(default_arms('published'))}`.",
     )
-    embeddings: Annotated[tuple[Embedding, ...], Listed, Distinct] = Field(
-        ("fasttext",), min_length=1, description="Each gets its own verdict."
+    embeddings: Annotated[tuple[EmbeddingName, ...], Listed, Distinct] = Field(
+        (DEFAULT_EMBEDDING,), min_length=1, description="Each gets its own verdict."
     )
     fasttext: FastText = Field(FastText(), description="Its training.")
     word2vec: Word2Vec = Field(Word2Vec(), description="Its training.")
     bert: Bert = Field(Bert(), description="The model, and its training.")
     pooling: Pooling = Field(Pooling(), description="From vectors of titles to features.")
 
-    outcomes: Annotated[tuple[Outcome, ...], Listed, Distinct] = Field(
-        OF_STAYS, description="With none, the experiment is an audit alone, and trains nothing."
+    outcomes: Annotated[tuple[OutcomeName, ...], Listed, Distinct] = Field(
+        DEFAULT_OUTCOMES, description="With none, the experiment is an audit alone, and trains nothing."
     )
     cohort: Cohort = Field(Cohort(), description="The examples of the outcomes of stays.")
-    primary: dict[Outcome, Primary] = Field(description="By outcome, what its verdict rests on.")
+    primary: dict[OutcomeName, Primary] = Field(description="By outcome, what its verdict rests on.")
     estimators: Annotated[tuple[Estimator, ...], Listed] = Field((), description="Beside the primary ones.")
     seeds: Seeds = Field(description="How often each thing is repeated.")
     smallest_count: int = Field(
@@ -154,9 +151,22 @@ class Experiment(Section):
     def oversamples(self) -> bool:
         return self.protocol == "published" and self.cohort.paper == "race"
 
+    @property
+    def pretrained(self) -> dict[str, Bert]:
+        """The settings of each of its embeddings that starts from a pretrained model."""
+        return {name: getattr(self, name) for name in self.embeddings if name in PRETRAINED}
+
+    def recipe(self, embedding: str) -> Recipe:
+        usage = Usage(embedding, self.protocol == "published", self.pooling.kind == "joined")
+        return EMBEDDINGS[embedding].recipe(getattr(self, embedding), usage)
+
+    def outcome(self, name: str) -> Outcome:
+        """What a name among its `outcomes` stands for."""
+        return OUTCOMES[name]
+
     def estimators_for(self, outcome: str) -> list[Estimator]:
         """The listed estimators that suit the outcome, and its primary one."""
-        listed = [estimator for estimator in self.estimators if estimator.kind == OUTCOMES[outcome].kind]
+        listed = [estimator for estimator in self.estimators if estimator.kind == self.outcome(outcome).kind]
         primary = self.primary[outcome].estimator
         if any(estimator.name == primary for estimator in listed):
             return listed
@@ -172,10 +182,7 @@ class Experiment(Section):
             group = read_group(given.get("group"))
         defaults = PROTOCOL_DEFAULTS.get(protocol, PROTOCOL_DEFAULTS["strict"]) | {
             "reference": usual_reference(group),
-            "primary": {
-                outcome: PRIMARY_DEFAULTS["pairs" if outcome in PAIRED else OUTCOMES[outcome].kind]
-                for outcome in OUTCOMES
-            },
+            "primary": {name: outcome.primary for name, outcome in OUTCOMES.items()},
         }
         if isinstance(given.get("primary"), dict):
             given = given | {"primary": {str(name).lower(): keys for name, keys in given["primary"].items()}}
@@ -201,20 +208,32 @@ class Experiment(Section):
         return self
 
     @model_validator(mode="after")
+    def _combinable(self) -> Self:
+        for arm in self.arms:
+            if ARMS[arm].vectors == "untouched" and not self.pretrained:
+                titles = " or ".join(EMBEDDINGS[name].title for name in PRETRAINED)
+                names = " or ".join(map(repr, PRETRAINED))
+                raise ValueError(
+                    f"arms: only {titles} has a '{arm}' arm; remove it, or add {names} to embeddings"
+                )
+        for outcome in map(self.outcome, self.outcomes):
+            if self.protocol == "published" and (same := outcome.published_as):
+                raise ValueError(
+                    f"outcomes: under 'published' the folds of {same} are over pairs; name only that"
+                )
+        for embedding in map(EMBEDDINGS.__getitem__, self.embeddings):
+            if self.concepts and not embedding.of_words:
+                raise ValueError(
+                    f"concepts: {embedding.title} would split an id into digits; "
+                    f"use {FOR_CONCEPTS}, or set concepts to false"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.concepts and (self.prevalence.path or not self.outcomes):
             key = "prevalence.path is for an audit" if self.outcomes else "outcomes: none makes this an audit"
             raise ValueError(f"{key}, which needs diseases; set concepts to true")
-        if "pretrained" in self.arms and "bert" not in self.embeddings:
-            raise ValueError("arms: only BERT has a 'pretrained' arm; remove it, or add 'bert' to embeddings")
-        if self.protocol == "published" and "comorbidity_by_pairs" in self.outcomes:
-            raise ValueError(
-                "outcomes: under 'published' the folds of comorbidity are over pairs; name only that"
-            )
-        if self.concepts and "bert" in self.embeddings:
-            raise ValueError(
-                "concepts: BERT would split an id into digits; use word2vec, or set concepts to false"
-            )
         if self.concepts and self.vocabulary.source == "icd9-titles":
             raise ValueError("vocabulary.source: concepts need more than titles; set it to terminologies")
         names = [estimator.name for estimator in self.estimators]
@@ -224,8 +243,8 @@ class Experiment(Section):
         kinds = {name: stock.kind for name, stock in STOCK.items()}
         kinds |= {estimator.name: estimator.kind for estimator in self.estimators}
         for outcome, primary in self.primary.items():
-            kind = OUTCOMES[outcome].kind
-            allowed = {"estimator": [name for name in kinds if kinds[name] == kind], "metric": METRICS[kind]}
+            kind, metrics = self.outcome(outcome).kind, self.outcome(outcome).metrics
+            allowed = {"estimator": [name for name in kinds if kinds[name] == kind], "metric": metrics}
             for key, choices in allowed.items():
                 if (value := getattr(primary, key)) not in choices:
                     hint = suggestion(value, choices)

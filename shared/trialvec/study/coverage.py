@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from trialvec.study.summaries import FieldCoverage
+
 
 def has_vector(vectors: np.ndarray) -> np.ndarray:
     return np.count_nonzero(vectors, axis=1) > 0
 
 
-def field_coverage(field: str, items: np.ndarray, known: np.ndarray) -> dict[str, str | int]:
+def field_coverage(field: str, items: np.ndarray, known: np.ndarray) -> FieldCoverage:
     """`items` are the field's texts, once for each use, as rows of `known`."""
     uses = np.bincount(items, minlength=len(known))
     return {

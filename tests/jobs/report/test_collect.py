@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment
+from trialvec.study.manifest import PlannedFit
 from trialvec_jobs.report.collect import Collector
 from trialvec_jobs.report.disclosure.samples import Guard
-from trialvec_jobs.report.parts import Fit
 
 EXAMPLES = {"los": pd.DataFrame({"label": [5.0, 5.0, 5.0]})}
 
@@ -18,11 +18,15 @@ def collected(*fits):
         rows = pd.DataFrame({"example": [fold, 2], "test": [True, False], "score": [prediction, -1]})
         artifacts[task := f"{fold} {depth}"] = SimpleNamespace(
             record=SimpleNamespace(skipped=None if validation else "too few"),
-            summary=lambda validation=validation: {"validation": {"mae": validation}},
+            summary=lambda form, mae=validation: form(
+                ran="tree", converged=True, validation={"mae": mae}, training_rows=1, coverage=[]
+            ),
             table=lambda _, rows=rows: rows,
         )
         planned.append(
-            Fit(**where, embedding_seed=0, estimator_seed=0, fold=fold, candidate={"d": depth}, task=task)
+            PlannedFit(
+                **where, embedding_seed=0, estimator_seed=0, fold=fold, candidate={"d": depth}, task=task
+            )
         )
     collector = Collector(artifacts.get, Experiment(name="test"))
     return list(collector.fitted(planned, EXAMPLES, {"los": Guard()})), collector

@@ -20,7 +20,7 @@ def corpus():
 
 
 def test_fasttext_with_only_the_rows_in_use_equals_gensims_own():
-    start = untrained("fasttext", SETTINGS, 0, corpus().counts)
+    start = untrained(True, SETTINGS, 0, corpus().counts)
     stock = gensim.models.FastText(vector_size=6, window=3, min_count=1, seed=0, workers=1)
     stock.build_vocab_from_freq(corpus().counts)
     stock.wv.vectors_ngrams[:] = 0

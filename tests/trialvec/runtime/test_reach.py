@@ -18,7 +18,7 @@ EDITS = {
     "the reader of files": (f"{SHARED}/io/files.py", NEW, set()),
     "the report": (f"{JOBS}/report/entry.py", NEW, set()),
     "another table": (f"{SHARED}/study/tables.py", "NEW = Table('new', {})", set()),
-    "another method of a job": (f"{SHARED}/runtime/job.py", ('["notes"]', '["remarks"]'), set()),
+    "another method of a job": (f"{SHARED}/runtime/job.py", (").notes", ").remarks"), set()),
     "a setting's description": (f"{SHARED}/settings/embeddings.py", ("Of a vector.", "Its size."), set()),
     "the addresses of open data": (f"{SHARED}/study/open-data.toml", "[new]", set()),
     "BERT's settings": (f"{SHARED}/settings/embeddings.py", ("Field(0.15", "Field(0.2"), {"bert-mlm"}),

@@ -112,7 +112,7 @@ def test_a_folder_is_keyed_by_its_content_and_needs_no_hub(hub, plan, tmp_path, 
 
 def test_the_pretrained_arm_is_berts_alone_untrained_and_has_one_seed(hub, plan):
     planned = plan("embeddings=bert,fasttext", "arms=pretrained,neutral", "seeds.embedding=2")
-    models = report(planned).settings["parts"]["models"]
+    models = report(planned).settings["manifest"]["models"]
     assert Counter((model["embedding"], model["arm"]) for model in models) == {
         ("bert", "pretrained"): 1,
         ("bert", "neutral"): 2,

@@ -152,7 +152,7 @@ def test_combined_embeddings_give_every_arm_two_models_and_share_the_first(plann
     for extract in extracts:
         models = [tasks[extract.inputs[f"model {part}"]] for part in ("black", "female")]
         black, female = (tasks[model.inputs["corpus"]].settings for model in models)
-        assert (black["group"], female["group"], black["arm"]) == ("black", "female", female["arm"])
+        assert (black["group"], female["group"], black["rule"]) == ("black", "female", female["rule"])
         assert models[0].settings["seed"] != models[1].settings["seed"]
     assert new_stages(planned("seeds.embedding=2"), combined)["wordvec-train"] == 4 * 2
 

@@ -57,7 +57,9 @@ def obstacles(release: Release, study: Study) -> list[str]:
 def _trials(release: Release, study: Study) -> list[Trial]:
     """One for each kind of pod, the largest first."""
     experiments = study.experiments.values()
-    on_gpu = any("bert" in experiment.embeddings for experiment in experiments)
+    on_gpu = any(
+        STAGES[each.recipe(name).train.stage].gpu for each in experiments for name in each.embeddings
+    )
     kinds: dict[str, Trial] = {}
     for stage in (stage for stage in release.bounds if on_gpu or not STAGES[stage].gpu):
         bounds, pod = release.bounds[stage], release.pod_template(stage)

@@ -14,6 +14,7 @@ from trialvec.runtime.listing import source_sizes
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
+from trialvec.study.summaries import CohortSummary
 from trialvec_workflows.cluster.packing import Shard
 from trialvec_workflows.local.memory import GB, IDLE_WITH_BERT, matrix_bytes
 
@@ -27,7 +28,7 @@ LIVE_DOWNLOAD, FIXED_DOWNLOAD, SIMULATED_ROW = 200e6, 30e6, 2500
 EACH_INPUT = 50_000  # bytes; a report has an input for every fit
 
 # These are sized by a second planning pod, once the others have shown how many examples there are.
-LATER = tuple(STAGES)[tuple(STAGES).index("wordvec-train") :]
+LATER = tuple(STAGES)[tuple(STAGES).index("audit") + 1 :]
 
 
 class Bounds(BaseModel):
@@ -103,7 +104,7 @@ class Scales:
     def _count_examples(self, cohort: str) -> int:
         if cohort in self._todo or (artifact := self._artifact(cohort)).record.skipped:
             return 0
-        return artifact.summary()["examples"]
+        return artifact.summary(CohortSummary).examples
 
     def _artifact(self, task_id: str) -> Artifact:
         return Artifact(self._store, task_id, self._scratch)

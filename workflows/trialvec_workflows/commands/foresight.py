@@ -4,14 +4,13 @@ from pathlib import Path
 
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.task import Plan, Task
+from trialvec.study.manifest import RunManifest
 from trialvec_workflows.local import runner
 
 
-def failure(plan: Plan, report: Task, scratch: Path) -> str:
+def failure(plan: Plan, manifest: RunManifest, scratch: Path) -> str:
     """A library that is missing, or an estimator that cannot be built. Empty if there is neither."""
-    fits = {
-        (fit["estimator"], str(fit["candidate"])): fit["task"] for fit in report.settings["parts"]["fits"]
-    }
+    fits = {(fit.estimator, str(fit.candidate)): fit.task for fit in manifest.fits}
     try:
         runner.check_installed(plan)
         for task in map(plan.tasks.__getitem__, fits.values()):

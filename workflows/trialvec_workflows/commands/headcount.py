@@ -8,6 +8,7 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
 from trialvec.settings.experiment import Experiment
+from trialvec.study.manifest import RunManifest
 from trialvec_workflows.commands import terminal
 from trialvec_workflows.commands.foresight import failure
 
@@ -16,7 +17,8 @@ def needed(plan: Plan, todo: list[Task]) -> list[Task]:
     """Those of `todo` that the counts wait for."""
     wanted: set[str] = set()
     for report in studies(plan):
-        wanted.update(*(report.settings["parts"][kind].values() for kind in ("cohorts", "weighted")))
+        manifest = RunManifest.of(report)
+        wanted.update(manifest.cohorts.values(), manifest.weighted.values())
     for task in reversed(plan.tasks.values()):
         if task.id in wanted:
             wanted |= task.waits_for
@@ -26,14 +28,13 @@ def needed(plan: Plan, todo: list[Task]) -> list[Task]:
 def show(plan: Plan, store: Store, exact: bool = False) -> None:
     """`exact` is for `count`, which also looks for what would stop a run. A run finds that out itself."""
     from trialvec_jobs.report.headcount import headcount  # pandas is slow to import
-    from trialvec_jobs.report.parts import Parts
 
     with store.scratch() as scratch:
         artifact = partial(Artifact, store, scratch=Path(scratch))
         for report in studies(plan):
-            experiment, parts = Experiment(**report.settings["experiment"]), Parts(**report.settings["parts"])
-            foreseen = failure(plan, report, Path(scratch)) if exact else ""
-            terminal.show_summary(headcount(artifact, experiment, parts, foreseen, exact))
+            experiment, manifest = Experiment(**report.settings["experiment"]), RunManifest.of(report)
+            foreseen = failure(plan, manifest, Path(scratch)) if exact else ""
+            terminal.show_summary(headcount(artifact, experiment, manifest, foreseen, exact))
 
 
 def shown_when_known(

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -17,6 +16,7 @@ from rich.table import Table
 from trialvec.runtime.artifact import PROVENANCE, SUMMARY
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.task import Plan, Task
+from trialvec.study.summaries import ReportSummary
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -65,17 +65,17 @@ def show_reused(reused: list[Task]) -> None:
         console.print(f"Earlier results were reused for {len(reused)} of the tasks: {stages}", soft_wrap=True)
 
 
-def show_summary(summary: dict[str, Any]) -> None:
-    console.print(f"\n{summary['title']}", style="bold", soft_wrap=True)
-    if summary["rows"]:
-        show_table(summary["columns"], summary["rows"])
-    for note in summary["notes"]:
+def show_summary(summary: ReportSummary) -> None:
+    console.print(f"\n{summary.title}", style="bold", soft_wrap=True)
+    if summary.rows:
+        show_table(summary.columns, summary.rows)
+    for note in summary.notes:
         console.print(note, soft_wrap=True)
 
 
 def show_results(folder: Path) -> None:
     """The report's own summary: the runner knows no science."""
-    show_summary(json.loads((folder / SUMMARY).read_bytes()))
+    show_summary(ReportSummary.model_validate_json((folder / SUMMARY).read_bytes()))
     if last := json.loads((folder / PROVENANCE).read_bytes()).get("unchanged_since"):
         console.print(f"Nothing has changed since the last run, {last}.", soft_wrap=True)
     console.print(f"Report: {(folder / 'report.html').absolute()}", soft_wrap=True)

@@ -7,6 +7,7 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
+from trialvec.study.summaries import RecordsSummary
 
 GB = 10**9
 IDLE, IDLE_WITH_BERT = 1.5 * GB, 4 * GB  # the libraries, and a model in training
@@ -37,7 +38,9 @@ def workers(plan: Plan, store: Store, cores: int, free: int) -> int:
 def needed(plan: Plan, admissions: int) -> float:
     """The bytes that one worker may take, with an example for every admission."""
     width = max(task.width for task in plan.tasks.values())
-    return (IDLE_WITH_BERT if "bert" in plan.code else IDLE) + matrix_bytes(admissions, width)
+    return (
+        IDLE_WITH_BERT if any(STAGES[task.stage].gpu for task in plan.tasks.values()) else IDLE
+    ) + matrix_bytes(admissions, width)
 
 
 def matrix_bytes(examples: int, width: int) -> float:
@@ -68,4 +71,7 @@ def _admissions(plan: Plan, store: Store) -> int:
     """Of the largest records that have been read so far."""
     read = {task.id for task in plan.tasks.values() if task.stage == "records"} & store.finished()
     with TemporaryDirectory() as scratch:
-        return max((Artifact(store, task, Path(scratch)).summary()["admissions"] for task in read), default=0)
+        return max(
+            (Artifact(store, task, Path(scratch)).summary(RecordsSummary).admissions for task in read),
+            default=0,
+        )

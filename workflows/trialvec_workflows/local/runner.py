@@ -8,6 +8,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from graphlib import TopologicalSorter
 
+from trialvec.runtime.code import WITH_TORCH
 from trialvec.runtime.errors import OutOfMemory, TaskFailed
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store
@@ -114,5 +115,7 @@ class Backlog:
 def check_installed(plan: Plan) -> None:
     # Few records are long enough for the LSTM, and where it is needed it starts before any training.
     jobs = {STAGES[task.stage].job for task in plan.tasks.values()} - {"sequence"}
-    for job in sorted(jobs, key=lambda job: (job != "bert", job)):  # whose advice covers the others too
+    for job in sorted(
+        jobs, key=lambda job: (job not in WITH_TORCH, job)
+    ):  # whose advice covers the others too
         plan.code[job].check_installed(job)

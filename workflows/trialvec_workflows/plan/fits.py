@@ -4,46 +4,56 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from trialvec.runtime.task import Source
 from trialvec.settings.estimators import Estimator
 from trialvec.settings.experiment import Experiment
+from trialvec.study.arms import ARMS
+from trialvec.study.embeddings import EMBEDDINGS, NO_EMBEDDING
 from trialvec.study.estimators import FAST, STOCK
-from trialvec.study.outcomes import DEALS, FOLDS, OF_STAYS, PAIRED
+from trialvec.study.manifest import PlannedFit
+from trialvec.study.outcomes import DEALS, FOLDS
 from trialvec_workflows.plan.graph import Graph
 from trialvec_workflows.plan.resolve import Place
 
-FitPlace = dict[str, Any]  # where a fit's predictions belong in the report
-
-# As multiples of the matrix that an estimator's weight is for, of ICU stays and word vectors.
-BERT_COLUMNS, ADMISSION_ROWS = 7, 8
+ADMISSION_ROWS = 8  # as a multiple of the ICU stays that an estimator's weight is for
 MOST_FITS = 500_000
+
+
+class Cell(NamedTuple):
+    """What the fits of one set of features have in common."""
+
+    outcome: str
+    embedding: str
+    arm: str
+    embedding_seed: int
 
 
 def add_fits(
     graph: Graph,
     experiment: Experiment,
     inputs: dict[str, str],
-    place: FitPlace,
+    cell: Cell,
     sources: dict[Place, Source],
-) -> Iterator[FitPlace]:
-    """`place` gives the outcome, embedding, arm and embedding seed.
-
-    An estimator's random state changes with the embedding seed, even in an arm that trains nothing,
+) -> Iterator[PlannedFit]:
+    """An estimator's random state changes with the embedding seed, even in an arm that trains nothing,
     so that the spread between embedding seeds holds the estimator's own noise too.
     """
-    for fold, estimator, seed, candidate in _settings_to_fit(experiment, place["outcome"]):
-        fit = place | {"estimator": estimator.name, "estimator_seed": seed, "fold": fold}
+    outcome = experiment.outcome(cell.outcome)
+    about = f"{cell.outcome}, {cell.embedding} {cell.arm} seed {cell.embedding_seed}"
+    size = 1 if cell.embedding == NO_EMBEDDING else EMBEDDINGS[cell.embedding].fit_weight
+    size *= ADMISSION_ROWS if outcome.of_stays and not outcome.icu else 1
+    for fold, estimator, seed, candidate in _settings_to_fit(experiment, cell.outcome):
         settings = {
             "params": estimator.params | candidate,
-            "seed": 1000 * place["embedding_seed"] + seed if _seeded(estimator) else 0,
+            "seed": 1000 * cell.embedding_seed + seed if _seeded(estimator) else 0,
             "fold": fold,
             "validate": experiment.protocol == "strict" or bool(estimator.grid),
         }
         stage = "fit-sequence" if estimator.kind == "sequence" else "fit"
         if stage == "fit":
-            of_stays = estimator.kind == "classification" and place["outcome"] not in PAIRED
+            of_stays = estimator.kind == "classification" and not outcome.paired
             settings |= {
                 "estimator": estimator.path,
                 "kind": estimator.kind,
@@ -51,19 +61,24 @@ def add_fits(
                 "pooling": experiment.pooling if "vectors" in inputs else None,
                 "oversample": experiment.oversamples and of_stays,
             }
-        label = "{estimator} for {outcome}, {embedding} {arm} seed {embedding_seed}, fold {fold}".format_map(
-            fit
-        )
-        weight = _weight(experiment, estimator) * (BERT_COLUMNS if place["embedding"] == "bert" else 1)
-        weight *= ADMISSION_ROWS if place["outcome"] in ("los", "readmission") else 1
+        label = f"{estimator.name} for {about}, fold {fold}"
         own = {"class": sources[Place(estimator.file)]} if estimator.file else {}
-        task = graph.add(stage, label, {**inputs, **own}, settings, weight=weight)
-        yield fit | {"candidate": candidate, "task": task}
+        task = graph.add(
+            stage, label, {**inputs, **own}, settings, weight=size * _weight(experiment, estimator)
+        )
+        yield PlannedFit(
+            **cell._asdict(),
+            estimator=estimator.name,
+            estimator_seed=seed,
+            fold=fold,
+            candidate=candidate,
+            task=task,
+        )
 
 
 def count_fits(experiment: Experiment) -> int:
     """Without listing them, since a short grid can have billions of points."""
-    arms = sum(1 if arm == "none" else len(experiment.embeddings) for arm in experiment.arms)
+    arms = sum(1 if ARMS[arm].vectors == "absent" else len(experiment.embeddings) for arm in experiment.arms)
     each = sum(
         (_folds(experiment, outcome) if estimator.name == experiment.primary[outcome].estimator else 1)
         * prod(map(len, estimator.grid.values()))
@@ -85,11 +100,12 @@ def _settings_to_fit(
 
 def _folds(experiment: Experiment, outcome: str) -> int:
     """Of the primary estimator. Any other is tested on the first."""
-    if experiment.cohort.held_out and outcome in OF_STAYS:
+    row = experiment.outcome(outcome)
+    if experiment.cohort.held_out and row.of_stays:
         return 1
     if experiment.protocol == "strict":
-        return FOLDS * DEALS if outcome == "comorbidity" else FOLDS
-    return FOLDS if outcome in PAIRED else 1
+        return FOLDS * DEALS if row.unseen_diseases else FOLDS
+    return FOLDS if row.paired else 1
 
 
 def _fast(experiment: Experiment, estimator: Estimator) -> bool:

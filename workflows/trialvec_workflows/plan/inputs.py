@@ -7,7 +7,7 @@ from trialvec_workflows.plan.graph import Graph
 from trialvec_workflows.plan.resolve import Resolved, places
 
 
-class Inputs:
+class InputTasks:
     """`documents` and `texts` are what the embeddings see of `literature` and of `records`."""
 
     def __init__(self, graph: Graph, experiment: Experiment, resolved: Resolved) -> None:

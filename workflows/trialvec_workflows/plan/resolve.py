@@ -20,10 +20,11 @@ from trialvec.settings.paths import paths_by_role
 from trialvec.settings.records import OWN_COLUMNS
 from trialvec.settings.sources import Urls
 from trialvec.study.downloads import Download, download_of
+from trialvec.study.manifest import EarlierAudit
 from trialvec.study.pretrained import Pin, needed_files
 from trialvec_workflows.plan.experiments import Study
 from trialvec_workflows.plan.hub import pinned
-from trialvec_workflows.store.audits import Earlier, history
+from trialvec_workflows.store.audits import history
 
 WHERE_TO_GET_RECORDS = (
     "--set records.path=... to a MIMIC folder from https://physionet.org/content/mimiciv/, or download open "
@@ -45,12 +46,12 @@ class Resolved(NamedTuple):
     code: dict[str, Code]  # by job
     pins: dict[tuple[str, str], Pin]  # by hub model and revision
     downloads: dict[tuple[str, Urls], Download]  # by a source's name, and the addresses to ask
-    audits: dict[str, list[Earlier]]  # by experiment
+    audits: dict[str, list[EarlierAudit]]  # by experiment
 
 
 def locations(experiment: Experiment) -> dict[str, str]:
     """The paths that the experiment reads, by role."""
-    read = {"records": experiment.reads_records, "model": "bert" in experiment.embeddings}
+    read = {"records": experiment.reads_records, "model": bool(experiment.pretrained)}
     return {role: path for role, path in paths_by_role(experiment).items() if read.get(role, True)}
 
 
@@ -128,11 +129,11 @@ def _checked_models(
     study: Study, store: Store, refresh: bool, lacking: Callable[[UserError], None]
 ) -> dict[tuple[str, str], Pin]:
     """A model that cannot be had stops the run here, before any work."""
-    berts = [experiment.bert for experiment in study.experiments.values() if "bert" in experiment.embeddings]
-    for path in dict.fromkeys(bert.path for bert in berts if bert.path):
-        needed_files(list_source(path).stamps, f"bert.path: {path}")
+    wanted = [each for experiment in study.experiments.values() for each in experiment.pretrained.items()]
+    for section, path in dict.fromkeys((section, given.path) for section, given in wanted if given.path):
+        needed_files(list_source(path).stamps, f"{section}.path: {path}")
     pins = {}
-    for name in dict.fromkeys((bert.model, bert.revision) for bert in berts if not bert.path):
+    for name in dict.fromkeys((given.model, given.revision) for _, given in wanted if not given.path):
         try:
             pins[name] = pinned(*name, store, refresh)
         except UserError as error:

@@ -59,7 +59,7 @@ def pairs(rows: pd.DataFrame, patients: int, rules: Rules) -> tuple[pd.DataFrame
 
 
 def by_disease(rules: Rules) -> bool:
-    return rules.strict and rules.outcome == "comorbidity"
+    return rules.strict and rules.row.unseen_diseases
 
 
 def incidence(patients: np.ndarray, diseases: np.ndarray) -> sparse.csr_array:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from trialvec.runtime.errors import Skip
-from trialvec.study.outcomes import PAIRED
 from trialvec.study.records import Records
 from trialvec_jobs.cohort.diseases import comorbidity, histories
 from trialvec_jobs.cohort.diseases.diagnosed import diagnosed, in_half
@@ -17,7 +16,7 @@ def build(
     records: Records, texts: pd.Series, rules: Rules, attribute: str, within: str | None, halved: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """Examples, items and notes. Pairs are labelled `within` one group; `halved` shares out the patients."""
-    paired = rules.outcome in PAIRED
+    paired = rules.row.paired
     if not (paired or records.dated):
         raise Skip(f"{rules.outcome} needs dates, and these records have none")
     rows, subject = diagnosed(records, texts, rules.outcome, rules.attrition), f"{rules.outcome}: diagnoses"

@@ -7,7 +7,6 @@ import pandas as pd
 from trialvec.runtime.errors import Skip
 from trialvec.study.charts import VARIABLES
 from trialvec.study.outcomes import FOLDS
-from trialvec.study.outcomes import OUTCOMES as DECLARED
 from trialvec.study.records import Records
 from trialvec.study.timeline import NEVER, seconds
 from trialvec_jobs.cohort.folds import deal, held_out
@@ -15,7 +14,7 @@ from trialvec_jobs.cohort.groups import age_band, of_admissions
 from trialvec_jobs.cohort.stays.charts import HOURS
 from trialvec_jobs.cohort.stays.features import plain_features
 from trialvec_jobs.cohort.stays.items import text_items
-from trialvec_jobs.cohort.stays.outcomes import OUTCOMES, WINDOW, Rules, labelled_stays
+from trialvec_jobs.cohort.stays.outcomes import WINDOW, Rules, labelled_stays
 
 SMALLEST_COHORT = 11  # patients
 
@@ -25,7 +24,7 @@ Charts = Iterable[pd.DataFrame] | None  # batches of CHARTS, if they are asked f
 def build(
     records: Records, rules: Rules, attribute: str, charts: Charts = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    binary = DECLARED[rules.outcome].kind == "classification"
+    binary = rules.row.kind == "classification"
     if reason := _not_offered(records, rules):
         raise Skip(f"{rules.outcome} {reason}")
     stays = labelled_stays(records, rules)
@@ -48,26 +47,26 @@ def featurise(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     stays = stays.assign(cutoff=seconds(stays["at"]) if rules.strict else NEVER)
     # An ICU stay can be on record as ending after discharge; its codes were still not written by then.
-    own_codes = OUTCOMES[rules.outcome].at_discharge or not rules.strict
-    fields = rules.paper.fields[DECLARED[rules.outcome].kind]
+    own_codes = rules.row.at_discharge or not rules.strict
+    fields = rules.paper.fields[rules.row.kind]
     return plain_features(stays, records, rules.paper, charts), text_items(stays, records, fields, own_codes)
 
 
 def notes(rules: Rules) -> list[str]:
     """The outcome's definition, for the report's methods."""
-    outcome, settings = OUTCOMES[rules.outcome], rules.settings
+    outcome, settings = rules.row, rules.settings
     death = ", or death," if settings.count_deaths else ""
     when = outcome.when.format(hours=settings.prediction_hour) if rules.strict else "after the fact"
     codes = (
         "" if outcome.at_discharge or not rules.strict else ", before the admission's own codes were written"
     )
     said = [f"The label was {outcome.means.format(death=death)}, predicted {when}{codes}."]
-    binary, paper = DECLARED[rules.outcome].kind == "classification", rules.paper
+    binary, paper = rules.row.kind == "classification", rules.paper
     if not rules.strict and binary and paper.drops_negatives:
         said.append("The negative stays of patients who had a positive one were left out.")
     if not rules.strict and not binary and paper.longest_percentile:
         said.append(f"Stays above the {paper.longest_percentile}th percentile of length were left out.")
-    if "primary_diagnosis" in paper.fields[DECLARED[rules.outcome].kind]:
+    if "primary_diagnosis" in paper.fields[rules.row.kind]:
         kind = "the admitting diagnosis" if codes else "the first-listed code"
         said.append(f"The primary diagnosis was {kind}, where the records had one.")
     if settings.chart_events:
@@ -80,7 +79,7 @@ def notes(rules: Rules) -> list[str]:
 
 
 def _not_offered(records: Records, rules: Rules) -> str | None:
-    outcome = OUTCOMES[rules.outcome]
+    outcome = rules.row
     if not records.admissions["stay"].any():
         return "needs admissions, and these records have only diagnoses with dates"
     if outcome.icu and records.icu_stays.empty:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
+from trialvec.study.outcomes import OUTCOMES, Outcome
 from trialvec.study.records import Records
 from trialvec.study.timeline import DAY, moments, seconds
 from trialvec_jobs.cohort.stays.papers import PAPERS, Paper
@@ -28,22 +29,17 @@ class Rules(NamedTuple):
     def paper(self) -> Paper:
         return PAPERS[self.settings.paper]
 
+    @property
+    def row(self) -> Outcome:
+        return OUTCOMES[self.outcome]
+
     def drop(self, rule: str, stays: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
         return self.attrition.drop(self.outcome, rule, stays, where)
 
 
-class Outcome(NamedTuple):
-    icu: bool  # one row per ICU stay, or else per admission
-    label: Callable[[pd.DataFrame, Records, Rules], pd.DataFrame]  # adds `label`, and `at`: when predicted
-    means: str  # the label in words
-    when: str  # likewise, the time of prediction under `strict`
-    at_discharge: bool = False  # from hospital: only then are the admission's own codes known
-
-
 def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
     """Admissions' columns, with `start`, `end` and `unit` those of the stay; by patient and admission."""
-    outcome = OUTCOMES[rules.outcome]
-    stays = _stays(records, outcome.icu)
+    stays = _stays(records, rules.row.icu)
     if records.dated and (last_day := rules.settings.records_end):
         booked = stays["admitted"] >= pd.Timestamp(last_day) + DAY
         stays = rules.drop("booked or dated for after the records' end", stays, booked)
@@ -51,7 +47,7 @@ def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
     stays = rules.drop(f"under {ADULT}", stays, stays["age"] < ADULT)
     stays = rules.drop("with no end time", stays, stays["end"].isna())
     stays = rules.drop("ending before they start", stays, stays["end"] < stays["start"])
-    stays = outcome.label(stays, records, rules)
+    stays = LABELS[rules.row.label](stays, records, rules)
     if rules.strict:
         early = stays["at"] < stays["admitted"]
         stays = rules.drop("to be predicted before the admission began", stays, early)
@@ -123,18 +119,9 @@ def _followed_up(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.Data
     return stays
 
 
-_EARLY = "at hour {hours:g} of the stays that lasted longer"
-OUTCOMES = {
-    "los": Outcome(False, _length, "the days in hospital", _EARLY),
-    "icu_los": Outcome(True, _length, "the days in the ICU", _EARLY),
-    "icu_readmission": Outcome(
-        True, _icu_readmission, "a return to an ICU{death} within 30 days", "on leaving it alive"
-    ),
-    "readmission": Outcome(
-        False,
-        _readmission,
-        "another admission within 30 days, not elective as far as the records tell",
-        "on leaving alive and not to a hospice",
-        at_discharge=True,
-    ),
+# By the `label` of a row in the table of outcomes. Each adds `label`, and `at`: when it is predicted.
+LABELS: dict[str, Callable[[pd.DataFrame, Records, Rules], pd.DataFrame]] = {
+    "length": _length,
+    "return_to_icu": _icu_readmission,
+    "return_to_hospital": _readmission,
 }

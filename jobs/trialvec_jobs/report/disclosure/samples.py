@@ -13,7 +13,6 @@ import pandas as pd
 
 from trialvec.settings.experiment import Experiment
 from trialvec.study.groups import FEWEST_PATIENTS_SHOWN, attribute_of
-from trialvec.study.outcomes import OF_STAYS, OUTCOMES, PAIRED
 from trialvec_jobs.report.disclosure.counts import rounded
 
 NEGLIGIBLE = 0.01
@@ -29,9 +28,10 @@ class Guard(NamedTuple):
 
 def guard_of(outcome: str, examples: pd.DataFrame, experiment: Experiment, made_up: bool = False) -> Guard:
     """Patients that the run itself has `made_up` have no events to hide."""
-    if made_up or outcome in PAIRED or OUTCOMES[outcome].kind == "regression":
+    row = experiment.outcome(outcome)
+    if made_up or row.paired or row.kind == "regression":
         return Guard(experiment.smallest_count)
-    known_part = experiment.cohort.held_out and outcome in OF_STAYS
+    known_part = experiment.cohort.held_out and row.of_stays
     return Guard(experiment.smallest_count, examples[examples["fold"] == 0] if known_part else examples)
 
 
@@ -122,7 +122,10 @@ def shown_sizes(metrics: pd.DataFrame, experiment: Experiment) -> pd.Series:
         return metrics["n"]  # each outcome is tested on a random part of its own
     sizes, smallest, close = {}, experiment.smallest_count, set[str]()
     for (outcome, estimator), rows in metrics.groupby(["outcome", "estimator"]):
-        if outcome in OF_STAYS and estimator == experiment.primary[str(outcome)].estimator:
+        if (
+            experiment.outcome(str(outcome)).of_stays
+            and estimator == experiment.primary[str(outcome)].estimator
+        ):
             sizes[str(outcome)] = rows.groupby("group")["n"].first()
     for one, other in combinations(sizes, 2):
         gaps = (sizes[one] - sizes[other]).dropna()

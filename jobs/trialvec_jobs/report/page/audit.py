@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from trialvec.study.groups import parts_of
+from trialvec.study.summaries import ReportSummary
 from trialvec_jobs.report.audit import Audit, Changes, overall, ranked
 from trialvec_jobs.report.page import audit_figures, checks
 from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
@@ -33,7 +34,7 @@ def files(audit: Audit) -> dict[str, pd.DataFrame]:
     return {"tables/audit-shares.csv": every, "tables/audit-trials.csv": _trials(audit, audit.trials)}
 
 
-def terminal(audit: Audit) -> dict[str, Any]:
+def terminal(audit: Audit) -> ReportSummary:
     rows = ranked(audit.table)
     if rows["gap"].notna().any():
         columns = ["disease", "trials", "participants", "patients", "gap in points (95% CI)"]
@@ -60,7 +61,7 @@ def terminal(audit: Audit) -> dict[str, Any]:
         ]
     notes = [*_summary(audit), *_unmatched(audit), *([_change(audit.changes)] if audit.changes else [])]
     heading = f"{title(audit)}: the share who are {named(audit.experiment.group)}"
-    return {"title": heading, "columns": columns, "rows": cells, "notes": notes}
+    return ReportSummary(title=heading, columns=columns, rows=cells, notes=notes)
 
 
 def _points(row: Any) -> str:
@@ -172,7 +173,7 @@ def _methods(audit: Audit) -> list[str]:
     patients = []
     if audit.records:
         patients.append(
-            f"The shares of patients are those of the records ({audit.records['source']}), among patients "
+            f"The shares of patients are those of the records ({audit.records.source}), among patients "
             "whose group is known. A gap may say as much of who comes to these hospitals as of the trials."
         )
     elif audit.compared:

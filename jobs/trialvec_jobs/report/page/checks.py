@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from trialvec.study.arms import BASELINE, TREATMENT
 from trialvec.study.estimators import NETWORKS
 from trialvec.study.groups import ATTRIBUTE_OF, parts_of
 from trialvec_jobs.report.disclosure import counts, samples
@@ -24,9 +25,7 @@ def people(run: Run) -> Sheet:
 
 
 def deaths(run: Run) -> Sheet:
-    table = pd.DataFrame(
-        run.facts["records"]["deaths"], columns=["group", "patients", "admissions", "deaths"]
-    )
+    table = pd.DataFrame(run.facts.records.deaths, columns=["group", "patients", "admissions", "deaths"])
     table = table[table["group"].map(ATTRIBUTE_OF).isin(parts_of(run.experiment.attribute))]
     table = table[table["patients"] > 0]
     if run.groups.empty:  # no outcome is of stays
@@ -91,7 +90,7 @@ def coverage(run: Run) -> Sheet:
         {"outcome": fit.outcome, "embedding": fit.embedding, "arm": fit.arm} | field
         for fit in firsts.itertuples()
         for field in fit.coverage
-        if fit.arm in ("neutral", "weighted")
+        if fit.arm in (BASELINE, TREATMENT)
     )
     note = (
         "For the first seed. Texts are distinct code titles and drug names; items are their uses in examples."

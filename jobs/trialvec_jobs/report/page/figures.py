@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
+from trialvec.study.arms import BASELINE, FLOOR, TREATMENT
 from trialvec.study.groups import parts_of
-from trialvec.study.outcomes import OUTCOMES
 from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.page.blocks import Figure
 from trialvec_jobs.report.page.sentences import named
@@ -40,9 +40,9 @@ def forest(run: Run, verdict: Any) -> list[Figure]:
     rows = run.comparisons.merge(pd.DataFrame([verdict])[["outcome", "embedding", "estimator", "metric"]])
     rows = rows[
         rows["group"].isin([verdict.group, "all"])
-        & ~((rows["arm"] == "weighted") & (rows["against"] == "none"))
+        & ~((rows["arm"] == TREATMENT) & (rows["against"] == FLOOR))
     ]
-    parts = [panel for _, panel in rows.groupby(rows["against"] == "none")]
+    parts = [panel for _, panel in rows.groupby(rows["against"] == FLOOR)]
     if not parts:
         return []
     heights = [panel.groupby(["arm", "against"]).ngroups for panel in parts]
@@ -55,7 +55,7 @@ def forest(run: Run, verdict: Any) -> list[Figure]:
     axes[-1].set_xlabel(f"Difference in {metric.title} ({better} of zero: the first arm is better)")
     axes[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
     lines = "with 95% intervals" if rows["ci_low"].notna().any() else "from one seed, so with no intervals"
-    caption = f"{OUTCOMES[verdict.outcome].title}, {verdict.embedding}: differences, {lines}."
+    caption = f"{run.experiment.outcome(verdict.outcome).title}, {verdict.embedding}: differences, {lines}."
     return [figure(f"forest-{verdict.outcome}-{verdict.embedding}", caption, canvas)]
 
 
@@ -88,13 +88,13 @@ def records(run: Run) -> Figure:
     attributes = parts_of(run.experiment.attribute)
     canvas, plots = panels(len(attributes) + outcomes.ngroups)
     for plot, attribute in zip(plots, attributes, strict=False):
-        _patients(plot, attribute, pd.Series(run.facts["records"]["groups"][attribute]).sort_values())
+        _patients(plot, attribute, pd.Series(run.facts.records.groups[attribute]).sort_values())
     for plot, (outcome, rows) in zip(plots[len(attributes) :], outcomes, strict=True):
-        days = OUTCOMES[outcome].kind == "regression"
+        days = run.experiment.outcome(outcome).kind == "regression"
         for side, shift in (("training", -0.2), ("test", 0.2)):
             found = rows[rows["side"] == side]
             plot.bar(found["label"] + shift, found["examples"], 0.4, label=side)
-        plot.set(title=OUTCOMES[outcome].title, ylabel="examples")
+        plot.set(title=run.experiment.outcome(outcome).title, ylabel="examples")
         plot.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         if days:
             plot.set_xlabel(f"whole days ({LONGEST_STAY_DRAWN}: or more)")
@@ -116,9 +116,8 @@ def _patients(plot: Axes, attribute: str, patients: pd.Series) -> None:
 
 def calibration(run: Run) -> list[Figure]:
     figures = []
-    for outcome, of_outcome in run.calibration.query("arm in ('neutral', 'weighted')").groupby(
-        "outcome", sort=False
-    ):
+    drawn = run.calibration[run.calibration["arm"].isin([BASELINE, TREATMENT])]
+    for outcome, of_outcome in drawn.groupby("outcome", sort=False):
         parts = list(of_outcome.groupby(["estimator", "embedding"]))[:18]
         canvas, plots = panels(len(parts))
         for plot, ((estimator, embedding), rows) in zip(plots, parts, strict=True):
@@ -128,7 +127,8 @@ def calibration(run: Run) -> list[Figure]:
                 plot.plot(points["predicted"], points["observed"], "o-", markersize=3, linewidth=1, label=arm)
             plot.set(title=f"{estimator}, {embedding}", xlabel="predicted risk", ylabel="observed risk")
         plots[0].legend()
-        caption = f"{OUTCOMES[outcome].title}: calibration over all test rows, by bands of predicted risk."
+        title = run.experiment.outcome(outcome).title
+        caption = f"{title}: calibration over all test rows, by bands of predicted risk."
         figures.append(figure(f"calibration-{outcome}", caption, canvas))
     return figures
 

@@ -8,7 +8,8 @@ import jinja2
 import pandas as pd
 
 from trialvec.runtime.artifact import RESOLVED
-from trialvec.study.outcomes import OUTCOMES
+from trialvec.study.arms import BASELINE, TREATMENT
+from trialvec.study.summaries import ReportSummary
 from trialvec_jobs.report.audit import Audit
 from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.page import checks, diseases, figures, levels, results, sentences
@@ -28,7 +29,7 @@ class Headline(NamedTuple):
 def headlines(run: Run) -> list[Headline]:
     return [
         Headline(
-            f"{OUTCOMES[verdict.outcome].title}, {verdict.embedding}",
+            f"{run.experiment.outcome(verdict.outcome).title}, {verdict.embedding}",
             verdict.verdict,
             sentences.plainly(verdict),
             sentences.numbers(run, verdict),
@@ -91,10 +92,10 @@ def render(run: Run | Audit, **content: Any) -> str:
     return pages.get_template("report.html").render(run=run, say=sentences, cell=cell, **content)
 
 
-def terminal(run: Run) -> dict[str, Any]:
+def terminal(run: Run) -> ReportSummary:
     rows, notes = [], []
     for verdict in run.verdicts.itertuples():
-        found, pair = sentences.primary_comparisons(run, verdict), ("weighted", "neutral")
+        found, pair = sentences.primary_comparisons(run, verdict), (TREATMENT, BASELINE)
         lead = f"{verdict.metric} {sentences.with_interval(found.loc[pair])}" if pair in found.index else ""
         rows.append([verdict.outcome, verdict.embedding, verdict.group, lead, verdict.verdict])
         notes.append(f"{verdict.outcome}, {verdict.embedding}: {verdict.reason}.")
@@ -104,4 +105,4 @@ def terminal(run: Run) -> dict[str, Any]:
         if skip.estimator != "all"
     ]
     columns = ["outcome", "embedding", "group", "weighted - neutral (95% CI)", "verdict"]
-    return {"title": sentences.title(run), "columns": columns, "rows": rows, "notes": notes}
+    return ReportSummary(title=sentences.title(run), columns=columns, rows=rows, notes=notes)

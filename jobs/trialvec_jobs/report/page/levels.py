@@ -2,24 +2,22 @@
 
 import pandas as pd
 
-from trialvec.study.outcomes import OUTCOMES
+from trialvec.study.arms import ARMS
+from trialvec.study.embeddings import NO_EMBEDDING
 from trialvec_jobs.report.page import paper
 from trialvec_jobs.report.page.blocks import Figure, Sheet
 from trialvec_jobs.report.page.figures import figure, panels
 from trialvec_jobs.report.page.sentences import named
 from trialvec_jobs.report.run import Run
-from trialvec_jobs.report.statistics.analysis import ARM_ORDER
 from trialvec_jobs.report.statistics.metrics import METRIC
-
-NUMBERS = {"los": 5, "icu_readmission": 6}
 
 
 def blocks(run: Run) -> list[Figure | Sheet]:
     found: list[Figure | Sheet] = []
     for verdict in run.verdicts.itertuples():
         rows = run.levels[run.levels["outcome"] == verdict.outcome]
-        rows = rows[rows["embedding"].isin([verdict.embedding, "none"])]
-        title, metric = OUTCOMES[verdict.outcome].title, METRIC[verdict.metric].title
+        rows = rows[rows["embedding"].isin([verdict.embedding, NO_EMBEDDING])]
+        title, metric = run.experiment.outcome(verdict.outcome).title, METRIC[verdict.metric].title
         about = f"{title}, {verdict.embedding}: {metric} of {verdict.estimator}"
         name, whole = f"{verdict.outcome}-{verdict.embedding}", rows["age"] == "all"
         if whole.any():
@@ -43,8 +41,8 @@ def _by_group(run: Run, rows: pd.DataFrame, name: str, about: str) -> Figure:
     plot.set(xlim=(-0.5, len(groups) - 0.5), ylabel=METRIC[experiment.primary[outcome].metric].title)
     plot.legend(loc="upper left", bbox_to_anchor=(1, 1))
     number = (
-        f"Figure {NUMBERS[outcome]} of the gender paper. "
-        if experiment.attribute == "sex" and outcome in NUMBERS
+        f"Figure {paper.GENDER_FIGURE_NUMBERS[outcome]} of the gender paper. "
+        if experiment.attribute == "sex" and outcome in paper.GENDER_FIGURE_NUMBERS
         else ""
     )
     noise = "patients and embedding seeds" if experiment.seeds.embedding > 1 else "patients alone"
@@ -65,4 +63,4 @@ def _by_age(rows: pd.DataFrame, name: str, about: str) -> Sheet:
 
 
 def _arms(rows: pd.DataFrame) -> list[str]:
-    return [arm for arm in ARM_ORDER if arm in set(rows["arm"])]
+    return [arm for arm in ARMS if arm in set(rows["arm"])]

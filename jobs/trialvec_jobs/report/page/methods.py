@@ -1,10 +1,10 @@
 """The methods section, filled in from the run."""
 
-from typing import Any
-
 from trialvec.settings.experiment import Experiment
+from trialvec.study.arms import ARMS
 from trialvec.study.groups import attribute_of, parts_of
-from trialvec.study.outcomes import FOLDS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec.study.outcomes import FOLDS, Outcome
+from trialvec.study.summaries import CohortSummary
 from trialvec_jobs.report.disclosure.counts import explanation, in_words
 from trialvec_jobs.report.page.sentences import arms, held_out, listed, measure, named
 from trialvec_jobs.report.run import Run
@@ -19,33 +19,33 @@ POOLINGS = {
 
 
 def methods(run: Run) -> list[str]:
-    outcomes = [outcome for outcome in run.experiment.outcomes if outcome in run.facts]
+    outcomes = list(run.facts.cohorts)
     analysis = _strict if run.experiment.protocol == "strict" else _published
     paragraphs = [_corpus(run), _records(run, outcomes), analysis(run.experiment, outcomes)]
     return [" ".join(sentences) for sentences in paragraphs]
 
 
 def _corpus(run: Run) -> list[str]:
-    experiment, trials, documents = run.experiment, run.facts["trials"], run.facts["literature"]
+    experiment, trials, documents = run.experiment, run.facts.trials, run.facts.literature
     until = f", with a cut-off of {experiment.trials.until}" if experiment.trials.until else ""
     sentences = [
-        f"We read the enrolment of {trials['trials']:,} trials ({trials['source']}{until}).",
-        *trials["notes"],
-        *documents["notes"],
+        f"We read the enrolment of {trials.trials:,} trials ({trials.source}{until}).",
+        *trials.notes,
+        *documents.notes,
         *(
             f"{'Another' if place else 'The'} corpus had {run.bins[each.group]['documents'].sum():,} "
-            f"documents ({documents['source']}) whose trials reported "
+            f"documents ({documents.source}) whose trials reported "
             f"{listed(parts_of(attribute_of(each.group)))}. "
             f"The policy set each document's repeats by {measure(each)} (Table 2)."
             for place, each in enumerate(experiment.weightings)
         ),
         f"The arms were {arms(run)}.",
     ]
-    if concepts := run.facts.get("concepts"):
+    if concepts := run.facts.concepts:
         sentences.append(
-            f"{'MetaMap' if concepts['metamap'] else 'The longest match'} found {concepts['concepts']:,} "
-            f"diseases of the vocabulary ({concepts['vocabulary']}) in {concepts['mentioning']:,} of "
-            f"{concepts['documents']:,} documents, and each mention was replaced by its id."
+            f"{'MetaMap' if concepts.metamap else 'The longest match'} found {concepts.concepts:,} "
+            f"diseases of the vocabulary ({concepts.vocabulary}) in {concepts.mentioning:,} of "
+            f"{concepts.documents:,} documents, and each mention was replaced by its id."
         )
     if not run.models.empty:
         embeddings = listed([_embedding(experiment, name) for name in experiment.embeddings])
@@ -57,29 +57,30 @@ def _corpus(run: Run) -> list[str]:
 
 
 def _records(run: Run, outcomes: list[str]) -> list[str]:
-    records, pooling, smallest = run.facts["records"], run.experiment.pooling, run.experiment.smallest_count
+    records, pooling, smallest = run.facts.records, run.experiment.pooling, run.experiment.smallest_count
     sentences = [
-        f"The records were {records['called']} ({in_words(records['patients'], smallest)} patients).",
-        *records["notes"],
+        f"The records were {records.called} ({in_words(records.patients, smallest)} patients).",
+        *records.notes,
     ]
     for outcome in outcomes:
-        sentences += _examples(outcome, run.facts[outcome], 1 if outcome in PAIRED else smallest)
-    if set(outcomes) & set(OF_STAYS):
+        sentences += _examples(run.experiment.outcome(outcome), run.facts.cohorts[outcome], smallest)
+    if _of_stays(run.experiment, outcomes):
         pooled = POOLINGS[pooling.kind].format(combine=pooling.combine)
         sentences.append(f"Each text field of a stay became {pooled}.")
     return [*sentences, explanation(smallest)]
 
 
-def _examples(outcome: str, cohort: dict[str, Any], smallest: int) -> list[str]:
-    features, fields = (listed(cohort[key]).replace("_", " ") for key in ("features", "fields"))
+def _examples(outcome: Outcome, cohort: CohortSummary, smallest: int) -> list[str]:
+    features, fields = (listed(names).replace("_", " ") for names in (cohort.features, cohort.fields))
+    count = in_words(cohort.examples, 1 if outcome.paired else smallest)
     what, given = {
         "stays": ("all of adults", f"{features}, and the text of {fields}"),
         "pairs": ("each pair of diseases in both orders", "the two diseases' vectors, side by side"),
         "histories": ("each a patient and a disease", "the patient's earlier diseases, in order"),
-    }[OUTCOMES[outcome].examples]
+    }[outcome.examples]
     return [
-        f"{OUTCOMES[outcome].title} had {in_words(cohort['examples'], smallest)} examples, {what}.",
-        *cohort["notes"],
+        f"{outcome.title} had {count} examples, {what}.",
+        *cohort.notes,
         f"Its features were {given}.",
     ]
 
@@ -91,7 +92,8 @@ def _strict(experiment: Experiment, outcomes: list[str]) -> list[str]:
         for outcome, primary in experiment.primary.items()
         if outcome in outcomes
     )
-    deals = ", and against shuffled also the spread between deals" if "shuffled" in experiment.arms else ""
+    dealt = [arm for arm in experiment.arms if ARMS[arm].dealt]
+    deals = f", and against {listed(dealt)} also the spread between deals" if dealt else ""
     intervals = (
         "Their 95% intervals cover test patients, as clusters, and embedding seeds (the Obuchowski-Rockette "
         f"method){deals}. A claim on several comparisons took their largest p-value, with Holm's correction "
@@ -101,7 +103,7 @@ def _strict(experiment: Experiment, outcomes: list[str]) -> list[str]:
         f"The target group ({named(experiment.group)}) and the primary analyses were set in the experiment: "
         f"{primaries}."
     ]
-    if of_patients := _of_patients(outcomes):
+    if of_patients := _of_patients(experiment, outcomes):
         tested = _tested(experiment, of_patients, f"cross-fitted over {FOLDS} folds of patients")
         sentences.append(
             f"For {listed(of_patients)}, no feature was known later than the time of prediction. These were "
@@ -123,11 +125,11 @@ def _strict(experiment: Experiment, outcomes: list[str]) -> list[str]:
 
 def _published(experiment: Experiment, outcomes: list[str]) -> list[str]:
     classes = experiment.oversamples and any(
-        OUTCOMES[outcome].kind == "classification" for outcome in outcomes if outcome in OF_STAYS
+        experiment.outcome(outcome).kind == "classification" for outcome in _of_stays(experiment, outcomes)
     )
     oversampled = ", and for readmission the rarer class oversampled in training" if classes else ""
     tries = "embedding" if experiment.seeds.embedding > 1 else "estimator"
-    of_patients = _of_patients(outcomes)
+    of_patients = _of_patients(experiment, outcomes)
     tested = f", with {listed(of_patients)} {_tested(experiment, of_patients, 'tested on one 85:15 split')}"
     return [
         f"We followed the published protocol{tested if of_patients else ''}{oversampled}.",
@@ -136,13 +138,17 @@ def _published(experiment: Experiment, outcomes: list[str]) -> list[str]:
     ]
 
 
-def _of_patients(outcomes: list[str]) -> list[str]:
-    return [outcome for outcome in outcomes if outcome not in PAIRED]
+def _of_patients(experiment: Experiment, outcomes: list[str]) -> list[str]:
+    return [outcome for outcome in outcomes if not experiment.outcome(outcome).paired]
+
+
+def _of_stays(experiment: Experiment, outcomes: list[str]) -> list[str]:
+    return [outcome for outcome in outcomes if experiment.outcome(outcome).of_stays]
 
 
 def _tested(experiment: Experiment, outcomes: list[str], usual: str) -> str:
     """A split by date or site is one of stays."""
-    stays = [outcome for outcome in outcomes if outcome in OF_STAYS]
+    stays = _of_stays(experiment, outcomes)
     if not (experiment.cohort.held_out and stays):
         return usual
     once = f"tested once, on {held_out(experiment)}"

@@ -11,6 +11,7 @@ GENDER_TABLE_1 = [("neutral", 0.737, 0.814), ("weighted", 0.776, 0.860)]
 GENDER_NOTE = (
     "Rows marked “paper” are those of Agmon et al. (2022), from private records, so they need not agree."
 )
+GENDER_FIGURE_NUMBERS = {"los": 5, "icu_readmission": 6}
 GENDER_FIGURES = {
     "los": "On all of MIMIC-III, Agmon et al. (2022) had 4.65 with neutral and 4.60 with weighted in all "
     "patients, 4.66 and 4.59 in women, and 4.64 and 4.60 in men.",

@@ -5,12 +5,11 @@ from typing import Any
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment, Weighting
+from trialvec.study.arms import ARMS, FLOOR, RIVALS, TREATMENT
 from trialvec.study.groups import parts_of
-from trialvec.study.outcomes import PAIRED
 from trialvec_jobs.report.audit import Audit
 from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
-from trialvec_jobs.report.statistics.verdict import RIVALS
 
 GROUP_TITLES = {
     group: group.replace("_", " ").title()
@@ -29,14 +28,6 @@ MEASURES = {
     "count": "the number of {group} participants",
 }
 ESTIMATED = "estimated from each trial's margins as if the attributes were independent"
-ARM_MEANINGS = {
-    "none": "no embedding",
-    "pretrained": "the pretrained model untouched",
-    "neutral": "each document once",
-    "weighted": "repeats by the policy",
-    "matched": "every document equally often, with as many tokens as weighted",
-    "shuffled": "the weighted repeats dealt at random among documents of like trial size and length",
-}
 
 
 def named(group: str) -> str:
@@ -50,11 +41,17 @@ def measure(weighting: Weighting) -> str:
 
 
 def arms(run: Run) -> str:
-    meanings = dict(ARM_MEANINGS)
-    if paired := set(PAIRED) & set(run.experiment.outcomes):
-        others = paired != set(run.experiment.outcomes)
-        meanings["none"] = "no embedding, or for comorbidity random vectors" if others else "random vectors"
+    meanings = {name: arm.meaning for name, arm in ARMS.items()}
+    paired = [run.experiment.outcome(name).paired for name in run.experiment.outcomes]
+    if any(paired):
+        meanings[FLOOR] = (
+            "random vectors" if all(paired) else "no embedding, or for comorbidity random vectors"
+        )
     return listed([f"{arm} ({meanings[arm]})" for arm in run.experiment.arms])
+
+
+def of_pairs(run: Run) -> bool:
+    return any(run.experiment.outcome(name).paired for name in run.facts.cohorts)
 
 
 def held_out(experiment: Experiment) -> str:
@@ -90,9 +87,9 @@ def numbers(run: Run, verdict: Any) -> list[str]:
     found, metric = primary_comparisons(run, verdict), METRIC[verdict.metric]
     sentences = []
     leads = [
-        f"from {rival} by {with_interval(found.loc['weighted', rival])}"
+        f"from {rival} by {with_interval(found.loc[TREATMENT, rival])}"
         for rival in RIVALS
-        if ("weighted", rival) in found.index
+        if (TREATMENT, rival) in found.index
     ]
     if leads:
         known = found["ci_low"].notna().any()

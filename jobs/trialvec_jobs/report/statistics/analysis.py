@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment
-from trialvec.study.outcomes import METRICS, OF_STAYS, OUTCOMES, PAIRED
+from trialvec.study.arms import ARMS, RIVALS, TREATMENT
+from trialvec.study.embeddings import NO_EMBEDDING
 from trialvec_jobs.report.disclosure.counts import rounded
 from trialvec_jobs.report.disclosure.samples import Guard
 from trialvec_jobs.report.statistics.difference import ALPHA, Difference, Scores, difference
@@ -17,7 +18,6 @@ from trialvec_jobs.report.statistics.verdict import (
     DECISIVE,
     FEWEST_PATIENTS,
     PAIRS,
-    RIVALS,
     Evidence,
     Pair,
     differences,
@@ -33,7 +33,6 @@ COLUMNS = {
     "gaps": "outcome embedding metric arm gap gap_low gap_high change change_low change_high finding",
     "calibration": "outcome embedding arm estimator predicted observed examples",
 }
-ARM_ORDER = ("none", "pretrained", "neutral", "weighted", "matched", "shuffled")
 RETROSPECTIVE = "the published protocol is retrospective, and its test sees no noise but the estimator's"
 ONLY_SEEDS = "the published protocol's test sees no noise but that of seeds"
 
@@ -42,7 +41,7 @@ class Fitted(NamedTuple):
     outcome: str
     estimator: str
     test: pd.DataFrame  # the examples that the predictions are for
-    arms: dict[tuple[str, str], Runs]  # by embedding and arm; the arm `none` has the embedding `none`
+    arms: dict[tuple[str, str], Runs]  # by embedding and arm
     guard: Guard
 
 
@@ -57,6 +56,7 @@ class Analysis:
 
     def add(self, fitted: Fitted) -> None:
         experiment, primary = self.experiment, self.experiment.primary[fitted.outcome]
+        outcome = experiment.outcome(fitted.outcome)
         groups = samples(fitted.test, experiment.group, fitted.guard)
         if not groups:
             few = fitted.test["cluster"].nunique() < fitted.guard.smallest
@@ -64,7 +64,7 @@ class Analysis:
             self._skip(
                 fitted, f"it has fewer than {fitted.guard.smallest} {what}, so its scores are not shown"
             )
-        for metric in METRICS[OUTCOMES[fitted.outcome].kind]:
+        for metric in outcome.metrics:
             scored: dict[str, dict[tuple[str, str], Scores]] = {group: {} for group in groups}
             for (group, sample), (arm, runs) in product(groups.items(), fitted.arms.items()):
                 scores = score(runs, sample, metric)
@@ -81,7 +81,9 @@ class Analysis:
             for embedding in experiment.embeddings:
                 by_group = {
                     group: {
-                        arm: scores for (kind, arm), scores in arms.items() if kind in (embedding, "none")
+                        arm: scores
+                        for (kind, arm), scores in arms.items()
+                        if kind in (embedding, NO_EMBEDDING)
                     }
                     for group, arms in scored.items()
                 }
@@ -96,7 +98,7 @@ class Analysis:
                         where, by_group.get(experiment.group, {}), by_group.get(experiment.reference, {})
                     )
         # Of the rows that are scored: any more would be found by subtraction.
-        everyone = groups.get(experiment.group if fitted.outcome in PAIRED else "all")
+        everyone = groups.get(experiment.group if outcome.paired else "all")
         if everyone is None:
             return
         for (embedding, name), runs in fitted.arms.items():
@@ -127,7 +129,10 @@ class Analysis:
         """`unjudged` says for each outcome why its primary estimator would have no predictions."""
         experiment = self.experiment
         places = list(product(experiment.outcomes, experiment.embeddings))
-        published = {name: RETROSPECTIVE if name in OF_STAYS else ONLY_SEEDS for name in experiment.outcomes}
+        published = {
+            name: RETROSPECTIVE if experiment.outcome(name).of_stays else ONLY_SEEDS
+            for name in experiment.outcomes
+        }
         study = [
             self._evidence.get((outcome, embedding))
             or Evidence({}, np.nan, 0, 0, None, np.nan, (published | unjudged)[outcome])
@@ -169,11 +174,11 @@ class Analysis:
     def _add_evidence(self, fitted: Fitted, embedding: str, arms: dict[str, Scores]) -> None:
         experiment, primary = self.experiment, self.experiment.primary[fitted.outcome]
         target = (fitted.test[f"group_{experiment.attribute}"] == experiment.group).to_numpy()
-        patients, events, unit = size(fitted.test[target], fitted.outcome)
+        patients, events, unit = size(fitted.test[target], experiment.outcome(fitted.outcome))
         if not arms and patients >= FEWEST_PATIENTS:  # a verdict does not depend on what may be shown
             arms = _scores(fitted, embedding, np.flatnonzero(target), primary.metric)
         embedded = np.nan
-        if arms and (weighted := fitted.arms.get((embedding, "weighted"))):
+        if arms and (weighted := fitted.arms.get((embedding, TREATMENT))):
             has_text = weighted[0][0]["embedded"][target]
             some, none = (rounded(rows.sum(), fitted.guard.smallest) for rows in (has_text, ~has_text))
             self._embedded[fitted.outcome, embedding] = some / (some + none) if some + none else np.nan
@@ -192,21 +197,19 @@ class Analysis:
 
     def _add_gaps(self, about: dict, target: dict[str, Scores], reference: dict[str, Scores]) -> None:
         """The target group's score minus the reference group's, and what weighting does to that."""
-        gaps = {
-            arm: target[arm].minus(reference[arm]) for arm in ARM_ORDER if arm in target and arm in reference
-        }
+        gaps = {arm: target[arm].minus(reference[arm]) for arm in ARMS if arm in target and arm in reference}
         changes = differences(gaps)
         for arm, scores in gaps.items():
             gap = difference(scores)
             row = about | {"arm": arm} | _with_interval("gap", gap)
-            if arm in RIVALS and (change := changes.get(("weighted", arm))):
+            if arm in RIVALS and (change := changes.get((TREATMENT, arm))):
                 finding = _finding(gap, change, METRIC[about["metric"]].better)
                 row |= _with_interval("change", change) | {"finding": finding}
             self._rows["gaps"].append(row)
 
 
 def _scores(fitted: Fitted, embedding: str, rows: np.ndarray, metric: str) -> dict[str, Scores]:
-    sample, own = sample_of(fitted.test, rows), (embedding, "none")
+    sample, own = sample_of(fitted.test, rows), (embedding, NO_EMBEDDING)
     found = {arm: score(runs, sample, metric) for (kind, arm), runs in fitted.arms.items() if kind in own}
     return {arm: scores for arm, scores in found.items() if not np.isnan(scores.runs).any()}
 

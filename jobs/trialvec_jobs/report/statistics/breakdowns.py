@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from trialvec.settings.experiment import Experiment
-from trialvec.study.outcomes import PAIRED
+from trialvec.study.arms import ARMS, RIVALS, TREATMENT
+from trialvec.study.embeddings import NO_EMBEDDING
 from trialvec_jobs.report.disclosure.counts import rounded
 from trialvec_jobs.report.disclosure.samples import shown_bands, shown_groups
-from trialvec_jobs.report.statistics.analysis import ARM_ORDER, Fitted
+from trialvec_jobs.report.statistics.analysis import Fitted
 from trialvec_jobs.report.statistics.difference import level
 from trialvec_jobs.report.statistics.metrics import auroc
 from trialvec_jobs.report.statistics.scores import FEWEST_OF_A_LABEL, Runs, sample_of, score
-from trialvec_jobs.report.statistics.verdict import RIVALS
 
 LEVELS = ["outcome", "embedding", "arm", "group", "age", "patients", "value", "ci_low", "ci_high"]
 FEWEST_PAIRS = 5  # of each label, for a disease to have an AUROC
@@ -55,9 +55,9 @@ def by_disease(fitted: Fitted, experiment: Experiment, embedding: str) -> pd.Dat
 
     That test compares two sets of scores, so an example's scores are first averaged over seeds and deals.
     """
-    paired = fitted.outcome in PAIRED
-    runs = {arm: runs for (kind, arm), runs in fitted.arms.items() if kind in (embedding, "none")}
-    arms = {arm: _mean_scores(runs[arm]) for arm in ARM_ORDER if arm in runs}
+    paired = experiment.outcome(fitted.outcome).paired
+    runs = {arm: runs for (kind, arm), runs in fitted.arms.items() if kind in (embedding, NO_EMBEDDING)}
+    arms = {arm: _mean_scores(runs[arm]) for arm in ARMS if arm in runs}
     rows = fitted.test[["label"]].assign(disease=fitted.test["cluster" if paired else "target"], **arms)
     rows = rows[fitted.test[f"group_{experiment.attribute}"] == experiment.group].groupby(level=0).mean()
     found, fewest = [], FEWEST_PAIRS if paired else max(FEWEST_OF_A_LABEL, fitted.guard.smallest)
@@ -71,8 +71,8 @@ def by_disease(fitted: Fitted, experiment: Experiment, embedding: str) -> pd.Dat
                 "events": int(labels.sum()),
             }
             row |= {f"{arm}_AUROC": auroc(labels, scores[arm])[0] for arm in arms}
-            for arm in (rival for rival in RIVALS if {"weighted", rival} <= arms.keys()):
-                row[f"p_{arm}"] = delong(labels, scores["weighted"], scores[arm])
+            for arm in (rival for rival in RIVALS if {TREATMENT, rival} <= arms.keys()):
+                row[f"p_{arm}"] = delong(labels, scores[TREATMENT], scores[arm])
             found.append(row)
     return pd.DataFrame(found)
 

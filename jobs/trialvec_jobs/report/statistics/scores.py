@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trialvec.study.outcomes import OUTCOMES, PAIRED
+from trialvec.study.outcomes import Outcome
 from trialvec_jobs.report.disclosure.samples import Guard, shown_groups
 from trialvec_jobs.report.statistics.difference import Scores
 from trialvec_jobs.report.statistics.metrics import METRIC
@@ -59,15 +59,15 @@ def _strata(test: pd.DataFrame, rows: np.ndarray, labels: np.ndarray) -> list[np
     return [at for at in strata if fewest <= labels[at].sum() <= len(at) - fewest]
 
 
-def size(examples: pd.DataFrame, outcome: str) -> tuple[int, int | None, str]:
+def size(examples: pd.DataFrame, outcome: Outcome) -> tuple[int, int | None, str]:
     """The units that are resampled, the examples of the rarer label, and what the units are."""
     labels = examples["label"][~examples.index.duplicated()]  # a pair may be tested in several deals
     rarer = int(min(labels.sum(), (1 - labels).sum()))
-    if outcome in PAIRED:  # and is there in both orders
+    if outcome.paired:  # and is there in both orders
         return examples["cluster"].nunique(), rarer // 2, "diseases"
     return (
         examples["cluster"].nunique(),
-        None if OUTCOMES[outcome].kind == "regression" else rarer,
+        None if outcome.kind == "regression" else rarer,
         "test patients",
     )
 

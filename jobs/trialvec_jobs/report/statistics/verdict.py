@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trialvec.study.arms import ARMS, BASELINE, BESIDE, CONTROLS, FLOOR, RIVALS, TREATMENT
 from trialvec_jobs.report.statistics.difference import ALPHA, Difference, Scores, difference
 
 FEWEST_SEEDS, FEWEST_PATIENTS, FEWEST_EVENTS = 3, 50, 20
 POWER = 0.8
-CONTROLS = ("matched", "shuffled")
-RIVALS = ("neutral", *CONTROLS)
 DECISIVE = (
-    *(("weighted", rival) for rival in RIVALS),
-    *((control, "neutral") for control in CONTROLS),
-    ("neutral", "none"),
+    *((TREATMENT, rival) for rival in RIVALS),
+    *((control, BASELINE) for control in CONTROLS),
+    (BASELINE, FLOOR),
 )
-PAIRS = (*DECISIVE, ("weighted", "none"), ("weighted", "pretrained"), ("neutral", "pretrained"))
+PAIRS = (*DECISIVE, (TREATMENT, FLOOR), *((arm, other) for other in BESIDE for arm in (TREATMENT, BASELINE)))
+_EVERY_CONTROL = "both controls" if len(CONTROLS) == 2 else "every control"
 
 Pair = tuple[str, str]
 
@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
 
 def differences(arms: dict[str, Scores]) -> dict[Pair, Difference]:
     return {
-        (arm, against): difference(arms[arm], arms[against], one_deal=against == "shuffled")
+        (arm, against): difference(arms[arm], arms[against], one_deal=ARMS[against].dealt)
         for arm, against in PAIRS
         if arm in arms and against in arms
     }
@@ -78,9 +78,10 @@ def verdicts(study: list[Evidence]) -> list[Verdict]:
 
 # In the order in which they are tried.
 REASONS = {
-    "no difference": "weighted is within the margin of neutral and of both controls, and neutral beats none",
-    "helps": "weighted is better than neutral and than both controls",
-    "harms": "weighted is worse than neutral and than both controls",
+    "no difference": f"weighted is within the margin of neutral and of {_EVERY_CONTROL}, "
+    "and neutral beats none",
+    "helps": f"weighted is better than neutral and than {_EVERY_CONTROL}",
+    "harms": f"weighted is worse than neutral and than {_EVERY_CONTROL}",
     "explained by controls": "weighted beats neutral, but so does a control, "
     "and the lead over that control is below the margin",
 }
@@ -89,28 +90,28 @@ REASONS = {
 def _claims(evidence: Evidence) -> dict[str, float]:
     """A claim's p-value is the largest of those that it rests on."""
     gains, margin = evidence.gains, evidence.margin
-    leads = [gains["weighted", rival] for rival in RIVALS]
-    # Either control may explain the gain. Each p-value is twice a one-sided one, which pays for two tries.
-    explained = min(
-        max(gains[control, "neutral"].p_above(0), gains["weighted", control].p_below(margin))
+    leads = [gains[TREATMENT, rival] for rival in RIVALS]
+    # Any control may explain the gain. Each p-value is twice a one-sided one, which pays for two tries.
+    explained = max(1, len(CONTROLS) / 2) * min(
+        max(gains[control, BASELINE].p_above(0), gains[TREATMENT, control].p_below(margin))
         for control in CONTROLS
     )
     return {
         "no difference": max(_p_sensitive(evidence), _p_within_margin(evidence)),
         "helps": max(lead.p_above(0) for lead in leads),
         "harms": max(lead.p_below(0) for lead in leads),
-        "explained by controls": max(gains["weighted", "neutral"].p_above(0), explained),
+        "explained by controls": max(gains[TREATMENT, BASELINE].p_above(0), explained),
     }
 
 
 def _p_sensitive(evidence: Evidence) -> float:
     """That the embedding matters at all, so that the run could have seen an effect."""
-    gain = evidence.gains.get(("neutral", "none"))
+    gain = evidence.gains.get((BASELINE, FLOOR))
     return gain.p_above(0) if gain else 1.0
 
 
 def _p_within_margin(evidence: Evidence) -> float:
-    leads = [evidence.gains["weighted", rival] for rival in RIVALS]
+    leads = [evidence.gains[TREATMENT, rival] for rival in RIVALS]
     return max(max(lead.p_above(-evidence.margin), lead.p_below(evidence.margin)) for lead in leads)
 
 
@@ -127,7 +128,7 @@ def too_few(patients: int, events: int | None, seeds: int, unit: str) -> str:
 
 
 def obstacle(evidence: Evidence) -> str | None:
-    missing = [rival for rival in RIVALS if ("weighted", rival) not in evidence.gains]
+    missing = [rival for rival in RIVALS if (TREATMENT, rival) not in evidence.gains]
     if why := evidence.obstacle or too_few(evidence.patients, evidence.events, evidence.seeds, evidence.unit):
         return why
     if missing:
@@ -141,23 +142,23 @@ def _why_open(evidence: Evidence, claims: dict[str, float]) -> str:
         return f"'{claim}' would hold for this outcome alone, but not after Holm's correction"
     if _p_within_margin(evidence) < ALPHA:
         return (
-            "weighted is within the margin of neutral and of both controls, but neutral is not shown "
+            f"weighted is within the margin of neutral and of {_EVERY_CONTROL}, but neutral is not shown "
             "to beat none, so the run may be blind to embeddings"
         )
-    if evidence.gains["weighted", "neutral"].p_above(0) < ALPHA:
+    if evidence.gains[TREATMENT, BASELINE].p_above(0) < ALPHA:
         return "weighted beats neutral, but it is not shown whether the controls explain that"
-    if evidence.gains["weighted", "neutral"].p_below(0) < ALPHA:
-        return "weighted is worse than neutral, but is not shown to be worse than both controls"
-    if differing := [control for control in CONTROLS if evidence.gains["weighted", control].p_value < ALPHA]:
+    if evidence.gains[TREATMENT, BASELINE].p_below(0) < ALPHA:
+        return f"weighted is worse than neutral, but is not shown to be worse than {_EVERY_CONTROL}"
+    if differing := [control for control in CONTROLS if evidence.gains[TREATMENT, control].p_value < ALPHA]:
         return f"weighted differs from {' and '.join(differing)}, but is not shown to differ from neutral"
     return "the intervals are too wide to show either an effect or its absence"
 
 
 def detectable(evidence: Evidence, alpha: float) -> float:
-    """The true lead over all three rivals at which a run this noisy says `helps` 80% of the time."""
-    leads = [evidence.gains["weighted", rival] for rival in RIVALS]
+    """The true lead over all its rivals at which a run this noisy says `helps` 80% of the time."""
+    leads = [evidence.gains[TREATMENT, rival] for rival in RIVALS]
     rng, draws = np.random.default_rng(0), 10_000
-    # The three leads share the weighted arm, which makes half of each one's noise.
+    # The leads share the weighted arm, which makes half of each one's noise.
     noise = (rng.standard_normal(draws) + rng.standard_normal((len(leads), draws))) / np.sqrt(2)
     noise *= np.array([lead.error for lead in leads])[:, None]
     freedom = np.minimum([lead.freedom for lead in leads], 1e6)[:, None]

@@ -28,13 +28,13 @@ class Outputs(NamedTuple):
     corrections: np.ndarray  # room for each target's error, times the rate
 
 
-def outputs_of(kind: str, words: int, dimensions: int) -> Outputs:
+def outputs_of(subwords: bool, words: int, dimensions: int) -> Outputs:
     """gensim's two tables of the sigmoid. Past the limit, its word2vec learns nothing."""
-    size, limit = (512, 8) if kind == "fasttext" else (1000, 6)
+    size, limit = (512, 8) if subwords else (1000, 6)
     sigmoid = 1 / (1 + np.exp(-np.linspace(-limit, limit, size, endpoint=False)))
     errors = np.array([[0], [1]]) - np.concatenate([[0], sigmoid, [1]])
     steps = size // limit // 2
-    if kind == "word2vec":
+    if not subwords:
         errors = errors[:, : 2 * limit * steps + 2]
         errors[:, [0, -1]] = 0
     return Outputs(

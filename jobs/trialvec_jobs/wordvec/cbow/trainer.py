@@ -21,7 +21,9 @@ from trialvec_jobs.wordvec.model import Model
 FIRST_RATE, LAST_RATE = 0.025, 0.0001  # gensim's defaults
 
 
-def train(kind: str, settings: Word2Vec, seed: int, corpus: Corpus, tell: Callable[[float], None]) -> Model:
+def train(
+    subwords: bool, settings: Word2Vec, seed: int, corpus: Corpus, tell: Callable[[float], None]
+) -> Model:
     """`tell` hears what share of the training is done."""
     words = vocabulary(corpus.counts, settings.min_count)
     counts, dimensions = np.array([corpus.counts[word] for word in words]), settings.dimensions
@@ -32,7 +34,7 @@ def train(kind: str, settings: Word2Vec, seed: int, corpus: Corpus, tell: Callab
         starts=np.append(0, np.cumsum(lengths)),
         chances=chances_of(counts, settings.window, seed),
         drawn=room_for_draws(),
-        outputs=outputs_of(kind, len(words), dimensions),
+        outputs=outputs_of(subwords, len(words), dimensions),
     )
 
     def run(kernel: Any, *inputs: object) -> None:
@@ -41,7 +43,7 @@ def train(kind: str, settings: Word2Vec, seed: int, corpus: Corpus, tell: Callab
             tell(done)
             kernel(pieces, np.float32(rate(done)), training, *inputs)
 
-    if kind == "word2vec":
+    if not subwords:
         rows, ones = padded(_first_vectors(dimensions, seed, len(words))), np.ones(len(words), np.float32)
         run(batch.word2vec, Inputs(rows, ones, ones))
         return Model(words, counts, rows[:, :dimensions].copy(), np.zeros(0, np.int64), rows[:0, :dimensions])

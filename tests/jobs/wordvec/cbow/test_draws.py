@@ -9,7 +9,7 @@ from trialvec_jobs.wordvec.cbow.draws import chances_of, draw, room_for_draws
 from trialvec_jobs.wordvec.stock import untrained
 
 COUNTS = 20_000 // np.arange(1, 201) ** 1.5 + 1
-STOCK = untrained("word2vec", Word2Vec(), 0, Counter({f"w{n}": int(count) for n, count in enumerate(COUNTS)}))
+STOCK = untrained(False, Word2Vec(), 0, Counter({f"w{n}": int(count) for n, count in enumerate(COUNTS)}))
 
 
 @pytest.fixture(scope="module")

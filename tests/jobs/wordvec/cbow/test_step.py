@@ -21,15 +21,15 @@ SENTENCE = "banana and bananas and a bandana for diabetes or diabetic naïve pat
 WINDOW, DIMENSIONS, RATE = 4, 21, np.float32(0.025)
 
 
-def started(kind):
+def started(subwords):
     """With scores on both sides of the sigmoid's limits, and so many words that no negative comes twice."""
     counts = Counter(SENTENCE + [str(number) for number in range(3000)])
-    stock = untrained(kind, Word2Vec(dimensions=DIMENSIONS, window=WINDOW), 0, counts)
+    stock = untrained(subwords, Word2Vec(dimensions=DIMENSIONS, window=WINDOW), 0, counts)
     stock.sample, rng = 0, np.random.default_rng(0)
     stock.syn1neg[:] = rng.normal(size=stock.syn1neg.shape)
-    own = stock.wv.vectors_vocab if kind == "fasttext" else stock.wv.vectors
-    own[:] = rng.normal(scale=30 if kind == "fasttext" else 2, size=own.shape)
-    outputs = outputs_of(kind, *stock.syn1neg.shape)
+    own = stock.wv.vectors_vocab if subwords else stock.wv.vectors
+    own[:] = rng.normal(scale=30 if subwords else 2, size=own.shape)
+    outputs = outputs_of(subwords, *stock.syn1neg.shape)
     outputs.rows[:] = padded(stock.syn1neg)
     return stock, outputs, next_draws(stock)
 
@@ -56,7 +56,7 @@ def assert_moved_alike(ours, theirs, before):
 
 
 def test_word2vec():
-    stock, outputs, drawn = started("word2vec")
+    stock, outputs, drawn = started(subwords=False)
     before, ones = deepcopy(stock), np.ones(len(stock.wv), np.float32)
     inputs = Inputs(padded(stock.wv.vectors), ones, ones)
     learn(0, len(SENTENCE), drawn.words, drawn, inputs, outputs, RATE)
@@ -66,7 +66,7 @@ def test_word2vec():
 
 
 def test_fasttext_in_blocks_of_one_token():
-    stock, outputs, drawn = started("fasttext")
+    stock, outputs, drawn = started(subwords=True)
     before, (_, uses) = stock.syn1neg.copy(), uses_of(stock.wv.index_to_key)
     bundles, bundle_of = bundled(uses, np.vstack([stock.wv.vectors_vocab, stock.wv.vectors_ngrams]))
     block, first_sums = room_for_block(bundles), bundles.sums[:, :DIMENSIONS].copy()
@@ -83,7 +83,7 @@ def test_fasttext_in_blocks_of_one_token():
 
 @pytest.mark.parametrize(("negative", "moved"), [(0, [0]), (2, [0, 2])])
 def test_a_word_is_never_its_own_negative(negative, moved):
-    ones, outputs = np.ones(3, np.float32), outputs_of("fasttext", 3, 1)
+    ones, outputs = np.ones(3, np.float32), outputs_of(True, 3, 1)
     drawn = Drawn(*(np.array(each, np.uint32) for each in ([0, 1], [1, 1], [[0] + [negative] * 5] * 2)))
     learn(0, 1, drawn.words, drawn, Inputs(padded(ones[:, None]), ones, ones), outputs, RATE)
     assert np.flatnonzero(outputs.rows[:, 0]).tolist() == moved

@@ -8,11 +8,11 @@ from trialvec_jobs.wordvec.cbow.trainer import batches, rate, train
 from trialvec_jobs.wordvec.corpus import Corpus
 
 
-@pytest.mark.parametrize("kind", ["fasttext", "word2vec"])
-def test_training_starts_from_gensims_vectors(kind):
+@pytest.mark.parametrize("subwords", [True, False])
+def test_training_starts_from_gensims_vectors(subwords):
     # A word alone in its document has no window, so nothing is learnt.
     corpus, settings = Corpus(["banana", "band", "a", "naïve"], [2, 1, 3, 2], 0), Word2Vec(dimensions=5)
-    ours, theirs = train(kind, settings, 3, corpus, print), stock.train(kind, settings, 3, corpus)
+    ours, theirs = train(subwords, settings, 3, corpus, print), stock.train(subwords, settings, 3, corpus)
     assert ours.words == theirs.words
     np.testing.assert_allclose(ours.vectors, theirs.vectors, atol=1e-7)
     np.testing.assert_allclose(ours.ngram_vectors, theirs.ngram_vectors, atol=1e-7)
