@@ -63,7 +63,7 @@ MALFORMED = {
     "one cell too many": ("admissions", in_cell("insurance", f"{NAME},{NUMBER}")),
     "an open quote": ("admissions", in_cell("insurance", f'"{NAME}')),
     "another encoding": ("admissions", in_cell("insurance", f"{NAME} Müller")),
-    "a row twice": ("patients", lambda lines: [*lines, lines[1]]),
+    "two rows with one id": ("patients", lambda lines: [*lines, in_cell("anchor_age", "1")(lines)[1]]),
     "no header": ("admissions", lambda lines: lines[1:]),
     "no header, in the table that tells the source": ("patients", lambda lines: lines[1:]),
     "cut in a row": ("icustays", lambda lines: [*lines[:-1], lines[-1][:40]]),

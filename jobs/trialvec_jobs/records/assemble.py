@@ -28,7 +28,9 @@ def assemble(
     patients = raw.patients.sort_values("patient", ignore_index=True)
     admissions = _admissions(raw.admissions, pd.Index(patients["patient"]), attrition)
     admissions, death = with_deaths(admissions, patients["death"], raw, attrition)
-    admissions = admissions.assign(hospice=admissions["destination"] == "hospice").reset_index(drop=True)
+    admissions = admissions.assign(
+        hospice=admissions["destination"] == "hospice", destination_known=admissions["destination"].notna()
+    ).reset_index(drop=True)
     attrition.remove("admissions", "visits, which serve only as history", (~admissions["stay"]).sum())
     of_patients = groups.drop(columns="age").loc[patients["patient"]].reset_index(drop=True)
     ids = pd.Index(admissions["admission"])
@@ -47,7 +49,7 @@ def assemble(
         attrition.remove(subject, "with no title", rows["name"].isna().sum())
         return rows.assign(known=admissions["closed"].to_numpy()[rows["admission"]])
 
-    icu_stays = linked("ICU stays", raw.icu_stays)
+    icu_stays = linked("ICU stays", raw.icu_stays.assign(whole_days=raw.icu_stays.get("whole_days", False)))
     icu_stays = attrition.drop("ICU stays", "with no start time", icu_stays, icu_stays["start"].isna())
     of_visits = ~admissions["stay"].to_numpy()[icu_stays["admission"]]
     icu_stays = attrition.drop("ICU stays", "of a visit", icu_stays, of_visits)
@@ -98,6 +100,7 @@ def _admissions(stays: pd.DataFrame, patients: pd.Index, attrition: Attrition) -
         name: nothing if kind == LABELS else np.nan for name, kind in _OPTIONAL.items() if name not in stays
     }
     lacked |= {} if "death" in stays else {"death": np.datetime64("NaT", "us")}
+    lacked |= {} if "whole_days" in stays else {"whole_days": False}
     stays = stays.assign(**lacked, patient=patients.get_indexer(stays["patient"]))
     stays = attrition.drop("admissions", "of no listed patient", stays, stays["patient"] < 0)
     stays = attrition.drop("admissions", "with no start time", stays, stays["start"].isna())

@@ -12,6 +12,7 @@ from trialvec.io.cells import ungrouped
 from trialvec.io.columns import NUMBER, TEXT, TIME_OF_DAY, WHOLE
 from trialvec.io.files import File
 from trialvec.io.headers import header
+from trialvec.io.repeats import Seen
 from trialvec.io.typed import Columns, Tables
 from trialvec.study.attrition import Attrition
 from trialvec.study.charts import VARIABLES
@@ -40,7 +41,7 @@ def read_charts(
     """Rows of CHARTS. `admissions` has the source's id of each admission that was kept."""
     flagged = "error" in header(file, ["itemid"]).names  # in MIMIC-III
     removed: Counter[str] = Counter()
-    read = 0
+    read, seen = 0, Seen()
 
     def wanted(batch: pa.RecordBatch) -> pa.Array:
         nonlocal read
@@ -65,10 +66,21 @@ def read_charts(
         for rule, where in faults.items():
             removed[rule] += int(np.count_nonzero(left & where))
             left &= ~np.asarray(where)
-        yield rows.loc[left, list(CHARTS.columns)]
+        rows = rows[left]
+        again = seen.again(_keys(rows, len(admissions)))
+        removed["the same item, times and value as an earlier row"] += int(again.sum())
+        yield rows.loc[~again, list(CHARTS.columns)]
     attrition.start("chart events", read)
     for rule, count in removed.items():
         attrition.remove("chart events", rule, count)
+
+
+def _keys(rows: pd.DataFrame, admissions: int) -> np.ndarray:
+    """Hashes that sort by admission, as the file roughly does, which makes them quick to look up."""
+    each = np.uint64((2**64 - 1) // max(admissions, 1))
+    cells = rows[["item", "time", "known", "value"]].astype({"item": "int64", "value": "float64"})
+    hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()
+    return rows["admission"].to_numpy(np.uint64) * each + hashes % each
 
 
 def _in_common_units(rows: pd.DataFrame) -> pd.Series:

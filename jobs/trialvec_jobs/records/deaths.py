@@ -1,8 +1,7 @@
-"""When each patient died, from all that the records say of it. Signs of life outweigh a register's date."""
+"""When each patient died, from all that the records say of it. Signs of life outweigh those of death."""
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from trialvec.runtime.errors import UserError
@@ -11,6 +10,7 @@ from trialvec.study.timeline import DAY, NEVER, seconds
 from trialvec_jobs.records.raw import Raw
 
 DONATION = 3 * DAY  # an organ donor is admitted anew after death, for about this long at most
+_BEFORE_A_STAY = "before a later stay of the living patient"
 _OF_DEATH = re.compile(
     r"death|died|dead|deceas|expir|mortal|vital|dispo|destinat|outcome|^dod", re.IGNORECASE
 )
@@ -58,44 +58,69 @@ def _weighed(
     stays: pd.DataFrame, died: pd.Series, registered: pd.Series, raw: Raw, attrition: Attrition
 ) -> tuple[pd.Series, pd.Series, pd.Series]:
     """The death in each admission, whether it began after one, and the dates of death that are believed."""
+    first_day = stays["start"].dt.normalize()
+    recorded = stays["death"].where(stays["death"] >= first_day)
+    told = recorded.fillna(stays["end"].fillna(stays["start"])).where(died)
+    _check_died_once(stays[died & stays["dated"]], told)
+    disproved = _disproved(told, stays, died, attrition)
     registered = _believed(registered, stays, died, attrition)
     given = _for_each(stays, registered)
-    first_day = stays["start"].dt.normalize()
     if raw.tells_every_death:
         within = given + DAY <= stays["end"]
     else:
         within = (given <= stays["end"]) | (given < stays["closed"])
     within &= stays["stay"] & (given >= first_day)
-    death = stays["death"].where(stays["death"] >= first_day)
-    death = death.fillna(given.mask(given > stays["end"], stays["end"]).where(within))
-    death = death.fillna(stays["end"].fillna(stays["start"]).where(died))
+    death = recorded.fillna(given.mask(given > stays["end"], stays["end"]).where(within))
+    death = death.fillna(told).mask(disproved)
 
     earliest = pd.Series(seconds(death), stays.index).groupby(stays["patient"]).cummin()
     since = seconds(stays["start"]) - earliest.groupby(stays["patient"]).shift(fill_value=NEVER)
-    _check_died_once(stays.loc[died, "patient"], (stays["dated"] & (since > DONATION.total_seconds()))[died])
     after_death = (stays["dated"] & (since >= 0)) | (stays["stay"] & (first_day > given))
     return death, after_death, registered
 
 
+def _disproved(told: pd.Series, stays: pd.DataFrame, died: pd.Series, attrition: Attrition) -> pd.Series:
+    """Which stays record a death, though the patient came back alive later than a donor's account opens."""
+    living = _left_alive(stays, died) | _took_place(stays, died)
+    last = stays["start"].where(living & stays["dated"]).groupby(stays["patient"]).transform("max")
+    wrong = last > told + DONATION
+    if wrong.any():
+        attrition.drop("deaths in hospital", _BEFORE_A_STAY, stays[died], wrong[died])
+    return wrong
+
+
 def _believed(registered: pd.Series, stays: pd.DataFrame, died: pd.Series, attrition: Attrition) -> pd.Series:
-    """Without the dates that come before a stay of the living patient. A booking is no sign of life."""
-    day = _for_each(stays, registered).dt.normalize()
-    left_alive = stays["destination"].notna() & ~died
-    lasted = (stays["end"] >= day + DAY + DONATION) & (died | ~stays["elective"])
-    later = stays["stay"] & ~stays["donor"] & (stays["start"] >= day + DAY) & stays["end"].notna()
+    """Without the dates that come before a stay of the living patient."""
+    next_day = _for_each(stays, registered).dt.normalize() + DAY
+    lasted = _took_place(stays, died) & (stays["end"] >= next_day + DONATION)
+    living = (stays["start"] >= next_day) & (_left_alive(stays, died) | lasted)
     known = registered.dropna().to_frame()
-    wrong = known.index.isin(stays.loc[later & (left_alive | lasted), "patient"])
-    kept = attrition.drop("dates of death", "before a later stay of the living patient", known, wrong)
-    return kept["death"].reindex(registered.index)
+    wrong = known.index.isin(stays.loc[living, "patient"])
+    return attrition.drop("dates of death", _BEFORE_A_STAY, known, wrong)["death"].reindex(registered.index)
+
+
+def _left_alive(stays: pd.DataFrame, died: pd.Series) -> pd.Series:
+    return _ended(stays) & stays["destination"].notna() & ~died
+
+
+def _took_place(stays: pd.DataFrame, died: pd.Series) -> pd.Series:
+    """An elective stay may be only a booking, even with a discharge."""
+    return _ended(stays) & (died | ~stays["elective"])
+
+
+def _ended(stays: pd.DataFrame) -> pd.Series:
+    return stays["stay"] & ~stays["donor"] & stays["end"].notna()
 
 
 def _for_each(stays: pd.DataFrame, of_patients: pd.Series) -> pd.Series:
     return pd.Series(of_patients.to_numpy()[stays["patient"]], stays.index)
 
 
-def _check_died_once(patients: pd.Series, again: pd.Series) -> None:
+def _check_died_once(fatal: pd.DataFrame, told: pd.Series) -> None:
     """An export may copy `has died by now` to each of a patient's admissions."""
-    if len(np.unique(patients[again])) > max(patients.nunique() / 10, 2):
+    first = told[fatal.index].groupby(fatal["patient"]).transform("min")
+    again = fatal.loc[fatal["start"] > first + DONATION, "patient"]
+    if again.nunique() > max(fatal["patient"].nunique() / 10, 2):
         raise UserError(
             "many patients die in more than one of their admissions, so the column that tells of death "
             "seems to be about the patient; remove it, and give their dates of death as `death_date`"

@@ -20,7 +20,7 @@ class Raw(NamedTuple):
     # admission, donor, destination (one of its MEANINGS), and those of ADMISSIONS' columns that it has.
     # `reason` is text, and `death` a time of death that the admission itself records.
     admissions: pd.DataFrame
-    icu_stays: pd.DataFrame  # ICU_STAYS' columns
+    icu_stays: pd.DataFrame  # ICU_STAYS' columns, of which `whole_days` may be absent
     diagnoses: pd.DataFrame  # admission, code (categorical), version, and if known position
     procedures: pd.DataFrame  # admission, code (categorical), version
     drugs: pd.DataFrame  # admission, known, name (categorical)

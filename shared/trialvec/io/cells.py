@@ -134,7 +134,9 @@ def codes(cells: pa.Array, before_dot: int) -> pa.Array:
     cells = replaced(pc.ascii_upper(cells), {r"""['"= ]""": "", ",": ".", r"^(\d{4,})\.0$": r"\1"})
     padding = {rf"^(\d{{{digits}}}\.)": r"0\1" for digits in range(1, before_dot)}
     cells = replaced(cells, padding | {r"\.": ""})
-    if pc.match_substring_regex(cells, r"^\d\d?$").true_count:
+    zeros_kept = pc.match_substring_regex(cells, r"^0\d+$").true_count
+    shortest = before_dot if zeros_kept else 3  # a category of procedures has two digits
+    if pc.match_substring_regex(cells, rf"^\d{{1,{shortest - 1}}}$").true_count:
         raise ValueError  # a spreadsheet has been at it, and 0389 (sepsis) now reads 389 (hearing loss)
     return cells
 

@@ -11,6 +11,27 @@ from trialvec.io.files import File
 from trialvec.io.headers import Column
 
 REPEATED = "identical to an earlier row"  # as the attrition table says it
+RUN_LENGTH = 1 << 22
+
+
+class Seen:
+    """Keys of the rows so far, of a table that is read a batch at a time. Each takes eight bytes."""
+
+    def __init__(self) -> None:
+        self._runs: list[np.ndarray] = []  # each in order; short ones are merged, so that there are few
+
+    def again(self, keys: np.ndarray) -> np.ndarray:
+        """Which of these were here before, in this call or an earlier one."""
+        new, places = np.unique(keys, return_index=True)
+        for run in self._runs:
+            unseen = run.take(np.searchsorted(run, new), mode="clip") != new
+            new, places = new[unseen], places[unseen]
+        while self._runs and len(self._runs[-1]) <= min(2 * len(new), RUN_LENGTH):
+            new = np.sort(np.concatenate([self._runs.pop(), new]), kind="stable")
+        self._runs += [new] if len(new) else []
+        again = np.ones(len(keys), bool)
+        again[places] = False
+        return again
 
 
 def repeats(

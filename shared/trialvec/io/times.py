@@ -28,6 +28,7 @@ _SELDOM_TRUE = (
     "2078-12-31 2079-06-06 2099-01-01 2099-09-09 2099-12-30 2099-12-31 2100-01-01 2100-12-31 2111-11-11 "
     "2199-12-31 2200-01-01 2200-12-31 2222-02-02 2222-02-22"
 )
+_SHIFTED = np.datetime64("2100-01-01")  # patients are then decades apart, so a lone date is no sign
 _FAR = np.timedelta64(3653, "D")
 
 
@@ -95,6 +96,7 @@ def placeholders(times: np.ndarray, births: bool = False) -> np.ndarray:
     turn = (distinct == year) | (distinct + 1 == year + 1)
     turn &= (year < np.datetime64("1970")) | (year >= np.datetime64("2040"))
     if len(others := distinct[~listed & ~turn]):
+        turn &= (distinct < _SHIFTED) | (others.min() < _SHIFTED)
         seldom = np.union1d(seldom, distinct[turn])
     else:
         others = distinct[~listed]
@@ -116,9 +118,14 @@ def is_placeholder(text: str) -> bool:
 
 def dates_alone(times: np.ndarray, timed: np.ndarray) -> np.ndarray:
     """Cells with no time, and midnights if too many for chance: that is how typed columns hold dates."""
-    midnight = timed & (times == times.astype("datetime64[D]"))
-    count = np.count_nonzero(~np.isnat(times))
-    return ~timed | (midnight & (np.count_nonzero(midnight) > min(count / 2, 3 + count / 10)))
+    known = ~np.isnat(times)
+    into_day = times - times.astype("datetime64[D]")
+    midnight = timed & (into_day == np.timedelta64(0))
+    if not (midnights := np.count_nonzero(midnight)):
+        return ~timed
+    count = np.count_nonzero(known)
+    by_minute = np.bincount(into_day[known & timed & ~midnight] // np.timedelta64(1, "m"), minlength=1)
+    return ~timed | (midnight & (midnights > min(count / 2, 3 + count / 10, 3 + 2 * by_minute.max())))
 
 
 class Clock:

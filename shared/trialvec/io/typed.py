@@ -37,7 +37,8 @@ class Tables:
         self.clock = times.Clock(zone)
         self.repeated: dict[str, tuple[int, int]] = {}  # by table: the rows read, and those that stood before
         self.files: set[str] = set()  # the names of those that were read
-        self.passed_over: dict[str, list[str]] = {}  # by such a file, its columns that were not
+        self.used: dict[str, list[Column]] = {}  # by such a file, its columns that were
+        self.passed_over: dict[str, list[str]] = {}  # and those that were not
         self._order = order
         self._odd_ids: dict[str, tuple[str, float]] = {}
 
@@ -46,10 +47,8 @@ class Tables:
         self.files |= {part.name for part in (file, *file.parts)}
         table = self._settled(_in_either_order(file, self._order, columns), file, columns)
         theirs = [column for column, _ in columns.values()]
-        others = header(file, theirs).besides(theirs)
-        self.passed_over[file.name] = [
-            name for name in self.passed_over.get(file.name, others) if name in others
-        ]
+        used = self.used[file.name] = list(dict.fromkeys([*self.used.get(file.name, []), *theirs]))
+        self.passed_over[file.name] = header(file, used).besides(used)
         for ours in (ours for ours, (_, kind) in columns.items() if kind.joins):
             self._compare_digits(ours, table[ours], _where(file, columns[ours][0]))
         rows = table.to_pandas()

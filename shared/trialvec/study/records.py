@@ -39,9 +39,11 @@ ADMISSIONS = Table(
         "reason": pa.int32(),  # the admitting diagnosis: a row of TEXTS, or NO_TEXT
         #
         "end": TIME,
+        "whole_days": pa.bool_(),  # `start` and `end` are dates alone
         "closed": TIME,  # `end` or its day's end, but after `start`, so that no admission precedes itself
         "death": TIME,  # in this admission
         "hospice": pa.bool_(),
+        "destination_known": pa.bool_(),
         "procedures": pa.float64(),
         "diagnoses": pa.float64(),  # the number of distinct codes
         "primary": pa.int32(),  # the title of the first-listed diagnosis, as `reason`
@@ -51,7 +53,15 @@ ADMISSIONS = Table(
 )
 # `known` is `start`, or its day's end.
 ICU_STAYS = Table(
-    "icu_stays", {"admission": pa.int32(), "start": TIME, "known": TIME, "end": TIME, "unit": pa.string()}
+    "icu_stays",
+    {
+        "admission": pa.int32(),
+        "start": TIME,
+        "known": TIME,
+        "end": TIME,
+        "whole_days": pa.bool_(),
+        "unit": pa.string(),
+    },
 )
 
 # Events, in order of admission, newest first, and text. `known` is null where nothing says when.

@@ -107,3 +107,34 @@ def test_only_a_true_stay_outweighs_a_date_of_death(tmp_path, later, died):
     rows = [row for row in found.examples("readmission") if row["patient"] == 1]
     assert [row["died"] for row in rows] == died
     assert not any(row["label"] for row in rows)
+
+
+@pytest.mark.parametrize("told", [{"to": "DIED"}, {"death": 3}, {"to": "DIED", "death": 3}])
+@pytest.mark.parametrize("dod", [None, 3])
+def test_a_death_in_a_stay_is_not_believed_if_the_patient_came_back(study, told, dod):
+    found = study(admission(0, 3, **told), admission(20, 22), people={1: {"dod": dod}})
+    assert found.column("readmission", "label") == [1, 0]
+    assert found.column("readmission", "died") == [False, False]
+    assert found.removed("deaths in hospital") == {"before a later stay of the living patient": 1}
+
+
+def test_of_two_deaths_the_later_is_true(study):
+    found = study(admission(0, 3, death=3), admission(200, 202, death=202))
+    assert found.column("readmission", "died") == [False]
+    assert found.removed("readmission") == {"died in hospital": 1}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        admission(3.001, 3.5),
+        admission(4.1, 9, to=""),
+        admission(20, 22, type="ELECTIVE", to=""),
+        admission(20, None),
+    ],
+    ids=["a donor's account", "a long one", "a booking with a discharge", "a booking"],
+)
+def test_what_follows_a_death_in_a_stay_need_not_disprove_it(study, later):
+    found = study(admission(0, 3, death=3), later, people={1: {"dod": 3}})
+    assert found.examples("readmission") == []
+    assert found.removed("admissions") == {"of organ donors, or after death": 1}

@@ -85,3 +85,10 @@ def test_visits_that_nothing_tells_from_stays_are_refused(tmp_path):
     assert (
         readmissions(write_ward(tmp_path, [row | {"patient_class": "inpatient"} for row in rows]))[0] == 150
     )
+
+
+@pytest.mark.parametrize(("days", "sign"), [(0.02, "under two hours"), (None, "no discharge")])
+def test_so_are_a_few_brief_ones_and_those_with_no_discharge(tmp_path, days, sign):
+    rows = stays() + [stay(f"v{n}", n, n + 5, days, admission_type="") for n in range(15)]
+    with pytest.raises(UserError, match=f"{sign}.*patient_class"):
+        Study(write_ward(tmp_path, rows))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.records import Study
+from tests.support.ward import readmissions, stay, stays, write_ward
 from trialvec.runtime.errors import UserError
 
 
@@ -26,15 +27,45 @@ def own(tmp_path):
     return own
 
 
-def test_a_date_among_times_makes_whole_days_of_that_patients_stays_from_then_on(own):
+def test_a_date_among_times_makes_whole_days_of_that_stay_alone(own):
     found = own(
         "1,2020-01-01 00:00,2020-01-03 12:00",
         "1,2020-03-01 20:00,2020-03-04",
         "1,2020-03-04 09:00,2020-03-07 21:00",  # may have begun before the one above ended
         "2,2020-05-01 06:00,2020-05-04 12:00",
     )
-    assert found.column("los", "label") == [2.5, 3, 3, 3.25]
+    assert found.column("los", "label") == [2.5, 3, 3.5, 3.25]
     assert found.column("readmission", "label") == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("back", "label"), [("03-04 23:00", 0), ("03-05 00:10", 1), ("04-03 23:00", 1), ("04-04 00:10", 0)]
+)
+def test_after_a_discharge_with_no_time_the_30_days_are_whole(own, back, label):
+    icu = {"icu_stays": f"admission_id,entered,left\n0,2020-03-01,2020-03-04\n1,2020-{back},2020-06-01 09:00"}
+    found = own("1,2020-03-01,2020-03-04", f"1,2020-{back},2020-06-01 10:00", more=icu)
+    assert found.column("readmission", "label") == found.column("icu_readmission", "label") == [label, 0]
+
+
+def test_a_few_dates_written_as_midnight_are_dates(tmp_path):
+    rows = [stay(f"a{n}", n, n + n / 1440) for n in range(60)]
+    transfers = [stay(f"t{n}", n, n + 2 + n / 1440) for n in range(8)]
+    for row in rows[:8]:
+        row["discharged"] = row["discharged"].normalize()
+    assert readmissions(write_ward(tmp_path, rows + transfers)) == (68, 0)
+
+
+@pytest.mark.parametrize("far", ["2030-12-31", "2038-01-19 03:14:07", "2099-06-30"])
+def test_a_discharge_years_after_the_last_admission_is_none(own, far):
+    found = own("1,2020-01-01 10:00,2020-01-04 10:00", f"2,2020-02-01 10:00,{far}")
+    assert found.column("los", "label") == [3]
+    assert found.removed("los") == {"with no end time": 1}
+
+
+def test_an_age_that_nobody_has_is_none(tmp_path):
+    found = Study(write_ward(tmp_path, stays(), patients={1: {"age": 999}, 3: {"age": -1}, 5: {"age": 110}}))
+    assert len(found.examples("readmission")) == 88
+    assert found.removed("readmission") == {"of unknown age": 2}
 
 
 def test_a_transfer_stays_one_across_a_change_of_the_clocks(own):
@@ -46,13 +77,13 @@ def test_a_transfer_stays_one_across_a_change_of_the_clocks(own):
 
 
 def test_tables_with_and_without_a_zone_need_the_setting(own):
-    stay = "1,2020-01-01T13:00Z,2020-01-04T13:00Z"
+    zoned = "1,2020-01-01T13:00Z,2020-01-04T13:00Z"
     drugs = {"drugs": "admission_id,started,name\n0,2020-01-02 07:30,early\n0,2020-01-02 08:30,late"}
     with pytest.raises(UserError, match=r"'admitted' .* with a zone, .*'started' .* set records.timezone"):
-        own(stay, more=drugs)
-    assert own(stay, more=drugs, timezone="america/new york").column("los", "drugs") == [[(0, "early")]]
+        own(zoned, more=drugs)
+    assert own(zoned, more=drugs, timezone="america/new york").column("los", "drugs") == [[(0, "early")]]
     with pytest.raises(ValueError, match="no time zone"):
-        own(stay, timezone="Eastern")
+        own(zoned, timezone="Eastern")
 
 
 def test_a_day_is_the_hospitals_and_utc_does_not_tell_it(own):

@@ -103,3 +103,10 @@ def test_a_long_series_of_ids_is_whole(read):
     tables = Tables()
     for count in (200, 8_000, 18_000):
         assert len(read(columns.WHOLE, np.arange(count) + 40_000_000, tables)) == count
+
+
+def test_a_category_of_procedures_has_two_digits_where_zeros_were_kept(read):
+    assert read(columns.PROCEDURE, ["00", "0001", "47"]).tolist() == ["00", "0001", "47"]
+    for kind, codes in ((columns.PROCEDURE, ["3995", "34"]), (columns.DIAGNOSIS, ["0389", "42"])):
+        with pytest.raises(UserError, match="leading zeros"):
+            read(kind, codes)

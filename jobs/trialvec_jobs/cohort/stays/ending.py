@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from trialvec.study.timeline import DAY
+from trialvec.study.timeline import DAY, moments, seconds
 
 # A mistyped year leaves a few dates long after all others: after a silence of over a week, which is
 # several times the longest between the days before it.
@@ -13,6 +13,7 @@ MOST_STRAYS = 0.05
 SHORTEST_SILENCE = 7 * DAY
 TIMES_LONGER = 5
 DAYS_COMPARED = 50
+NEARLY_ALL = 0.95
 
 
 def records_end(admissions: pd.DataFrame) -> date | None:
@@ -20,16 +21,38 @@ def records_end(admissions: pd.DataFrame) -> date | None:
 
     No later return is on record, so a stay that ended shortly before would pass for one with none.
     """
-    stays = admissions.loc[admissions["stay"], ["start", "end", "elective", "unplanned", "diagnoses"]]
+    columns = ["patient", "start", "end", "elective", "unplanned", "diagnoses", "destination_known"]
+    stays = admissions.loc[admissions["stay"], columns]
     stays = stays[stays["start"] < _last_usual_day(stays["start"]) + DAY]
-    # A booking may have a planned discharge, but codes are written only after a true one.
-    ended, coded = stays["end"].notna(), stays["diagnoses"] > 0
-    codes_tell = coded[ended].sum() > ended.sum() / 2
-    over = ended & (coded | (stays["unplanned"] if codes_tell else ~stays["elective"]))
-    discharges = stays.loc[over if over.any() else ended, "end"]
-    awaited = stays["elective"] & (~over if codes_tell else ~ended)
-    begun = stays.loc[(stays["start"] < _last_usual_day(discharges) + DAY) & ~awaited, "start"]
+    ended = stays["end"].notna()
+    over = _discharged(stays[ended], admissions).reindex(stays.index, fill_value=False)
+    over = over if over.any() else ended
+    in_hospital = ~ended & ~stays["elective"] & (stays["start"] < _last_usual_day(stays["end"][over]) + DAY)
+    begun = stays["start"][over | in_hospital]
     return begun.max().date() if len(begun) else None
+
+
+def _discharged(stays: pd.DataFrame, admissions: pd.DataFrame) -> pd.Series:
+    """Which discharges are true. A booking may have a planned one, but lacks what is written afterwards."""
+    coded, left = _coded(stays, admissions), stays["destination_known"]
+    signs = [coded] if coded.mean() > 0.5 else []
+    # Many true stays may lack a destination, and a booking may have the codes of its reason.
+    earlier = stays["start"] <= stays["start"].median()
+    signs += [left] if left[earlier].mean() > (NEARLY_ALL if signs else 0.5) else []
+    return stays["unplanned"] | np.all(signs, axis=0) if signs else ~stays["elective"]
+
+
+def _coded(stays: pd.DataFrame, admissions: pd.DataFrame) -> pd.Series:
+    """With diagnoses of its own, or with some of the patient's that are dated within it."""
+    own = stays["diagnoses"] > 0
+    if own.mean() > 0.5:
+        return own
+    visits = admissions.loc[~admissions["stay"] & (admissions["diagnoses"] > 0), ["patient", "start"]]
+    days = moments(visits["patient"], seconds(visits["start"]))  # in order, as the admissions are
+    first, last = (
+        moments(stays["patient"], seconds(t)) for t in (stays["start"].dt.normalize(), stays["end"])
+    )
+    return own | (np.searchsorted(days, last, "right") > np.searchsorted(days, first))
 
 
 def _last_usual_day(times: pd.Series) -> pd.Timestamp:

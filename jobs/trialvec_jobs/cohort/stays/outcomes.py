@@ -59,7 +59,8 @@ def _stays(records: Records, icu: bool) -> pd.DataFrame:
     stays = admissions.assign(admission=admissions.index.astype("int32"), admitted=admissions["start"])
     stays = stays[stays["stay"]]
     if icu:
-        stays = records.icu_stays.join(stays.drop(columns=["admission", "start", "end"]), on="admission")
+        of_admission = stays.drop(columns=["admission", "start", "end", "whole_days"])
+        stays = records.icu_stays.join(of_admission, on="admission")
     death = records.patients["death"].to_numpy()[stays["patient"]] if records.dated else stays["death"]
     return stays.assign(died=death <= stays["end"] + WINDOW)
 
@@ -99,13 +100,14 @@ def _readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.Data
 
 
 def _returned(stays: pd.DataFrame, returns: pd.DataFrame) -> np.ndarray:
-    """A stay that begins before this one is over, or just as it ends, is a transfer and no return."""
+    """A stay that begins before this one is surely over, or just as it ends, is a transfer and no return."""
     starts = np.sort(moments(returns["patient"], seconds(returns["start"])))
 
     def begun_by(times: pd.Series) -> np.ndarray:
         return np.searchsorted(starts, moments(stays["patient"], seconds(times)), side="right")
 
-    return begun_by(stays["end"] + WINDOW) > begun_by(stays["end"])
+    over = stays["end"].mask(stays["whole_days"], stays["end"] + DAY - pd.Timedelta(seconds=1))
+    return begun_by(over + WINDOW) > begun_by(over)
 
 
 def _followed_up(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:

@@ -15,13 +15,15 @@ from trialvec.study.timeline import DAY, moments, seconds
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.meanings import with_kinds
 from trialvec_jobs.records.raw import ONE_HOSPITAL, Raw, Reader, empty
+from trialvec_jobs.records.readers.own_checks import check_no_other_file, check_no_visits, check_same_patients
 from trialvec_jobs.records.readers.own_codes import icd_versions, own_titles
 from trialvec_jobs.records.readers.own_spans import spans
 from trialvec_jobs.records.readers.own_tables import find, read_own_table
 
-# Few stays end on the day that they began. With more than this share, the table also holds visits.
-MOST_WITHIN_A_DAY, FEWEST_TO_TELL = 0.2, 50
-_NO_ID = np.int32(-2)
+OLDEST = 125  # an age above it, or below zero, stands for none
+LONGEST_AFTER = 5 * 365 * DAY  # so does a discharge this long after the records' last admission
+_UNLISTED, _NO_ID = -1, np.int32(-2)
+_LISTED_IN = {"patient_id": "patients", "admission_id": "admissions"}
 _TIME = "datetime64[us]"
 _ABSENT = {
     "admissions": {"admission_id": "str", "patient_id": "str", "admitted": _TIME, "discharged": _TIME},
@@ -40,6 +42,8 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
     found = {table: find(files, settings, table) for table in OWN_COLUMNS}
     ids: dict[str, pa.Array] = {}
     tables = Tables(settings.dates, settings.timezone)
+    taken = {part for file in found.values() if file for part in (file, *file.parts)}
+    unread = [file for file in files.all if file not in taken]
 
     def table(name: str, *needed: str, key: str | None = None) -> pd.DataFrame:
         """With each id as its row among the patients or the admissions, which are in order of id."""
@@ -50,6 +54,8 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
             ids[key] = pa.array(rows[key])
         for column in [column for column in ids if column in rows]:
             places = _places(rows.pop(column), ids[column], file)
+            if (places == _UNLISTED).any() and (listing := found[_LISTED_IN[column]]):
+                check_no_other_file(_LISTED_IN[column], listing, tables.used[listing.name], unread)
             rows[column.removesuffix("_id")] = places
         return rows
 
@@ -61,20 +67,21 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
             f"the diagnoses of {files.location} need a column 'admission_id', or 'patient_id' and 'date'; "
             "give your columns' names under records.diagnoses"
         )
+    if len(stays) and {"admission", "patient"} <= set(diagnoses):
+        check_same_patients(diagnoses, stays, files.location)
     visits, diagnoses = _visits(diagnoses, len(stays))
     admissions = _with_patients(stays, visits, patients)
     versions, guessed = icd_versions(diagnoses, settings, files)
     diagnoses = diagnoses.assign(version=versions)
     procedures = table("procedures").assign(version=np.int8(NOT_ICD))
     icu_stays, drugs = table("icu_stays"), table("drugs")
-    in_icu = stays["patient"].reindex(icu_stays["admission"], fill_value=-1)
     counts = procedures["admission"].value_counts()
     return Raw(
         patients=patients.assign(death=_death_dates(patients, stays)),
         admissions=admissions.assign(
             procedures=admissions["admission"].map(counts).fillna(0) if found["procedures"] else np.nan
         ),
-        icu_stays=spans(icu_stays, "entered", "left", in_icu, tables.clock).assign(
+        icu_stays=spans(icu_stays, "entered", "left", tables.clock).assign(
             known=_day_end(icu_stays["entered"]), unit=icu_stays.get("unit")
         ),
         diagnoses=diagnoses.filter(["admission", "code", "version", "position"]),
@@ -91,13 +98,13 @@ def read_own(files: Files, settings: RecordFiles) -> Raw:
 
 
 def _places(ids: pd.Series, known: pa.Array, file: File | None) -> np.ndarray:
-    """-1 for an id that is not known, and _NO_ID for none."""
+    """_UNLISTED for an id that is not known, and _NO_ID for none."""
     places = pc.index_in(pa.array(ids), known)
     if file and len(known) and ids.count() and places.null_count == len(places):
         raise UserError(
             f"{file.name}: no '{ids.name}' is one of those that its own table lists; use the same ids in both"
         )
-    return np.where(ids.isna(), _NO_ID, places.fill_null(-1).to_numpy())
+    return np.where(ids.isna(), _NO_ID, places.fill_null(_UNLISTED).to_numpy())
 
 
 def _day_end(times: pd.Series) -> pd.Series:
@@ -110,19 +117,11 @@ def _of_patient(patients: pd.DataFrame, column: str, rows: pd.DataFrame) -> pd.S
 
 
 def _stays(rows: pd.DataFrame, files: Files, clock: Clock) -> pd.DataFrame:
+    rows["discharged"] = rows["discharged"].mask(rows["discharged"] > rows["admitted"].max() + LONGEST_AFTER)
     kinds = with_kinds(rows).rename(columns={"admitting_diagnosis": "reason"})
-    # A visit that has only a date leaves the hours of its patient's stays as they are.
-    stays = spans(kinds, "admitted", "discharged", kinds["patient"].where(kinds["stay"], _NO_ID), clock)
-    unsaid = stays["stay"] & stays["end"].notna()
-    if "patient_class" in rows:
-        unsaid &= rows["patient_class"].isna()
-    brief = unsaid & (stays["end"] < stays["start"].dt.normalize() + DAY)
-    if brief.sum() > MOST_WITHIN_A_DAY * max(unsaid.sum(), FEWEST_TO_TELL):
-        raise UserError(
-            f"over a fifth of the admissions of {files.location} end on the day that they began, as clinic "
-            "visits do; add a column `patient_class` that says inpatient or outpatient, or name yours as "
-            "records.admissions.patient_class"
-        )
+    stays = spans(kinds, "admitted", "discharged", clock)
+    unsaid = stays["stay"] & (rows["patient_class"].isna() if "patient_class" in rows else True)
+    check_no_visits(stays.loc[unsaid, ["start", "end", "whole_days", "elective"]], files.location)
     return stays.assign(closed=_day_end(rows["discharged"]))
 
 
@@ -154,8 +153,9 @@ def _visits(diagnoses: pd.DataFrame, first: int) -> tuple[pd.DataFrame, pd.DataF
         "patient": patient[rows[firsts]],
         "start": start,
     }
-    facts = {"end": start, "closed": start + DAY, "stay": False, "elective": False, "unplanned": False}
-    return pd.DataFrame(visits | facts), diagnoses.assign(admission=admission)
+    facts = {"end": start, "closed": start + DAY, "whole_days": True}
+    kinds = dict.fromkeys(("stay", "elective", "unplanned"), False)
+    return pd.DataFrame(visits | facts | kinds), diagnoses.assign(admission=admission)
 
 
 def _with_patients(stays: pd.DataFrame, visits: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
@@ -164,14 +164,19 @@ def _with_patients(stays: pd.DataFrame, visits: pd.DataFrame, patients: pd.DataF
     for column in [column for column in ("sex", "race", "ethnicity", "site") if column in patients]:
         usual = _of_patient(patients, column, rows)
         rows[column] = rows[column].astype("str").fillna(usual.astype("str")) if column in rows else usual
-    age = rows.get("age", pd.Series(np.nan, rows.index))
+    age = _possible(rows.get("age", pd.Series(np.nan, rows.index)))
     if "birth_date" in patients:
         age = age.fillna(years_between(_of_patient(patients, "birth_date", rows), rows["start"]))
     if "birth_year" in patients:
         age = age.fillna(rows["start"].dt.year - _of_patient(patients, "birth_year", rows))
     if "age" in patients:
         age = age.fillna(_of_patient(patients, "age", rows))
+    age = _possible(age)
     return rows.assign(age=age, age_group=age_group(age, age), dated=True, donor=False)
+
+
+def _possible(ages: pd.Series) -> pd.Series:
+    return ages.where(ages.between(0, OLDEST))
 
 
 READER = Reader(

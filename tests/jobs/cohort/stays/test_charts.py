@@ -32,6 +32,24 @@ def test_the_48_hours_before_each_prediction_as_stored_by_then(study, monkeypatc
     assert list(charted(found, "icu_readmission", strict=False)[0].values()) == [62, 30, 110, 70]
 
 
+def test_a_repeated_row_counts_once_however_far_it_stands_from_the_first(study, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 400)
+    charts = [(n / 50, n / 50, PULSE, 60 + n) for n in range(1, 42)]
+    found = study(
+        admission(0, 9, charts=[charts[0], *charts, *charts[:30]]), admission(0, 9, 2, charts=charts)
+    )
+    assert [row["heart_rate_mean"] for row in charted(found, "los")] == [81, 81]
+    assert found.removed("chart events") == {"the same item, times and value as an earlier row": 31}
+
+
+def test_a_stay_over_new_year_far_from_the_others_has_true_times(study):
+    stays = (
+        admission(day, day + 9, n, charts=[(day + 0.5, day + 0.5, PULSE, 70)])
+        for n, day in enumerate((0, 9000))
+    )
+    assert [row["heart_rate_mean"] for row in charted(study(*stays), "los")] == [70, 70]
+
+
 def test_units_are_unified_and_what_is_left_out_is_counted(study):
     values = [(223761, 98.6), (226707, 70), (226531, 220.462), (190, 0.5), (223835, 30), (224639, 0)]
     values += [(223951, "Abnormal >3 Seconds"), (115, "Normal <3 secs"), (115, "Other/Remarks"), (999, 1)]

@@ -25,14 +25,37 @@ def booked(days, length=None, **cells):
         booked([220]),
         booked(range(130, 250)),
         booked(range(130, 190), length=3),
+        booked(range(128, 190), length=3),
         booked([140, 141, 400], admission_type="Emergency"),
         booked([4000], length=2, admission_type="Emergency", destination="Home"),
     ],
-    ids=["none", "one", "every day", "with planned discharges", "of any type", "a mistyped year"],
+    ids=[
+        "none",
+        "one",
+        "every day",
+        "with planned discharges",
+        "from the next day",
+        "of any type",
+        "a mistyped year",
+    ],
 )
 def test_the_records_end_with_the_last_admission_that_took_place(tmp_path, later, without):
     found = Study(write_ward(tmp_path, stays() + later, without=without))
     assert records_end(found.records.admissions) == LAST_DAY
+
+
+def test_a_booking_with_the_code_of_its_reason_has_no_destination(tmp_path):
+    rows = stays() + booked(range(128, 190), length=3)
+    codes = [{"admission_id": row["admission_id"], "code": "I10", "title": "Hypertension"} for row in rows]
+    assert records_end(Study(write_ward(tmp_path, rows, codes)).records.admissions) == LAST_DAY
+
+
+def test_diagnoses_by_date_tell_a_stay_from_a_booking(tmp_path):
+    code = {"code": "I10", "title": "Hypertension"}
+    codes = [code | {"patient_id": row["patient_id"], "date": row["discharged"]} for row in stays()]
+    rows = stays() + booked(range(131, 190), length=3)
+    folder = write_ward(tmp_path, rows, codes, without=("admission_type", "destination"))
+    assert records_end(Study(folder).records.admissions) == LAST_DAY
 
 
 def test_a_mistyped_discharge_lets_no_booking_pass(tmp_path):
