@@ -13,7 +13,7 @@ STAGES ?= plan $(shell PYTHONPATH=shared $(PYTHON) -c 'from trialvec.runtime.sta
 # buildah keeps no layers unless asked to, and stages share most of theirs.
 export BUILDAH_LAYERS := true
 
-.PHONY: demo run submit images push chart keys store test test-cluster bench check-gpu lint lock
+.PHONY: demo run submit images push chart keys store test test-fast test-cluster bench check-gpu lint lock
 
 demo: .venv/local
 	@$(BIN)/trialvec run demo $(ARGS)
@@ -52,8 +52,14 @@ test-cluster: .venv/dev
 	$(if $(filter bert-mlm,$(STAGES)),$(BIN)/python -m tests.cluster.model)
 	tests/cluster/rig/up $(BIN)/pytest $(TESTS) $(ARGS)
 
+# Files are handed out in the order of their paths: the long ones of tests/e2e first, and short ones to end.
+ON_ALL_CORES := -n auto --dist loadfile --no-loadscope-reorder
+
 test: .venv/dev
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest $(ON_ALL_CORES) $(ARGS)
+
+test-fast: .venv/dev
+	$(BIN)/pytest $(ON_ALL_CORES) --ignore=tests/e2e $(ARGS)
 
 # On idle cores. BENCH_ARGS="study --fraction 0.1" chooses the parts and the size.
 bench: .venv/dev

@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+from tests.support.here import run_here
 from tests.support.product import sets, trialvec
 from trialvec.results import tables
 
@@ -25,7 +26,7 @@ def test_open_trials_pass_plain_sense_with_no_patient_data(data, tmp_path):
         documents__path="papers.csv",
         vocabulary__path=data / "terminologies",
     )
-    trialvec("run", "audit", *paths, "--workers=1", cwd=tmp_path)
+    run_here("audit", *paths, cwd=tmp_path)
 
     assert (tmp_path / "out/audit/audit.csv").read_text().startswith(COLUMNS + "\n")
     audit = tables(tmp_path / "out/audit")["audit"].set_index(["disease", "year"]).sort_index()
@@ -99,6 +100,6 @@ def test_umls_names_the_diseases_that_metamap_found(tmp_path):
         vocabulary__path="umls",
         prevalence__path="shares.csv",
     )
-    trialvec("run", "audit", *paths, "--workers=1", cwd=tmp_path)
+    run_here("audit", *paths, cwd=tmp_path)
     audit = tables(tmp_path / "out/audit")["audit"].query("year == 'all'")
     assert audit[["disease", "trials", "gap"]].round(6).values.tolist() == [["Gout", 2, -0.1]]

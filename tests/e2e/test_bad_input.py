@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from tests.support.browser import look_at
-from tests.support.product import refusal, sets, trialvec
+from tests.support.here import run_here
+from tests.support.product import in_process, refusal, sets, trialvec
 from tests.support.study import finished, small_experiment
 from trialvec.results import tables
 
@@ -14,7 +15,7 @@ from trialvec.results import tables
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated") / "files"
-    trialvec("simulate", folder, "--patients", 300, "--trials", 60)
+    in_process("simulate", folder, "--patients", 300, "--trials", 60)
     return folder
 
 
@@ -69,7 +70,9 @@ def test_a_fit_that_fails_stops_no_other_and_leaves_no_report(files, tmp_path):
     """MultinomialNB refuses negative features."""
     counts = "{name: counts, class: sklearn.naive_bayes.MultinomialNB, kind: classification}"
     more = f"arms: [none]\nestimators: [{counts}]"
-    done = trialvec("run", small_experiment(tmp_path, more), *paths(files), cwd=tmp_path, status=3)
+    done = trialvec(
+        "run", small_experiment(tmp_path, more), *paths(files), "--workers=1", cwd=tmp_path, status=3
+    )
     (line,) = done.stderr.splitlines()
     assert "fit counts for readmission" in line
     assert "Negative values" in line
@@ -89,9 +92,7 @@ estimators:
   - {{name: "{formula}", class: sklearn.naive_bayes.GaussianNB, kind: classification}}
   - {{name: "{script} $x_$ [/b]", class: sklearn.naive_bayes.BernoulliNB, kind: classification}}
 """
-    trialvec(
-        "run", small_experiment(tmp_path, more), *paths(tmp_path / "files"), "--out", "out", cwd=tmp_path
-    )
+    run_here(small_experiment(tmp_path, more), *paths(tmp_path / "files"), "--out", "out", cwd=tmp_path)
     with subtests.test("the page"):
         seen = look_at(tmp_path / "out/report.html")
         assert (seen.errors, seen.requests, all(seen.drawn)) == ([], [], True)

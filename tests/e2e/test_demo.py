@@ -6,7 +6,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from tests.support.browser import look_at
-from tests.support.product import trialvec
+from tests.support.product import in_process, trialvec
 from tests.support.study import finished
 from trialvec.results import tables
 
@@ -70,19 +70,19 @@ def test_provenance(here):
 @pytest.mark.parametrize("experiment", ["demo", "out/demo/resolved-experiment.yaml"])
 def test_a_second_run_recomputes_nothing(here, experiment):
     before = finished(here / ".trialvec")
-    assert ", 0 to run" in trialvec("run", experiment, cwd=here).stdout
+    assert ", 0 to run" in in_process("run", experiment, cwd=here)
     assert finished(here / ".trialvec") == before
 
 
 def test_results_fetches_the_report_again_and_leaves_the_users_files(here, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    assert " helps" in trialvec("results", "--out", tmp_path, cwd=here).stdout
+    assert " helps" in in_process("results", "--out", tmp_path, cwd=here)
     assert (tmp_path / "metrics.csv").read_bytes() == (here / "out/demo/metrics.csv").read_bytes()
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
 def test_exported_vectors_open_in_gensim(here, tmp_path):
-    assert len(trialvec("export", "demo", "--out", tmp_path, cwd=here).stdout.splitlines()) == 4 * 7
+    assert len(in_process("export", "demo", "--out", tmp_path, cwd=here).splitlines()) == 4 * 7
     vectors = KeyedVectors.load_word2vec_format(tmp_path / "fasttext-neutral-seed0.vec")
     words = tables(here / "out/demo")["training"].set_index("arm")["words"]["neutral"]
     assert vectors.vectors.shape == (words, 8)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from tests.support.product import sets, trialvec
+from tests.support.product import in_process, sets, trialvec
 from trialvec.results import tables
 
 
@@ -14,8 +14,8 @@ from trialvec.results import tables
 def out(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("demo-bert")
     options = sets(arms="pretrained,weighted", simulate__patients=300, simulate__trials=60, bert__path=tiny)
-    trialvec("run", "demo-bert", *options, cwd=folder)
-    trialvec("export", cwd=folder)
+    trialvec("run", "demo-bert", *options, "--workers=1", cwd=folder)
+    in_process("export", cwd=folder)
     return folder / "out" / "demo-bert"
 
 

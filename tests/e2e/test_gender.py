@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.browser import look_at
 from tests.support.families import FAMILIES, PER_FAMILY, write_families
-from tests.support.product import sets, trialvec
+from tests.support.here import run_here
+from tests.support.product import sets
 from tests.support.study import every_tenth_document
 from trialvec.results import tables
 
@@ -23,7 +24,7 @@ def on_mimic(data, tmp_path_factory):
     )
 
     def run(name):
-        printed = trialvec("run", name, *keys, cwd=folder).stdout
+        printed = run_here(name, *keys, cwd=folder)
         return tables(folder / "out" / name), printed, folder / "out" / name
 
     return run
@@ -48,7 +49,7 @@ def test_100_patients_are_too_few_for_diseases_and_the_stays_go_on(on_mimic, nam
 
 def test_diagnoses_with_dates_are_enough_and_only_an_embedding_knows_an_unseen_disease(tmp_path, subtests):
     write_families(tmp_path)
-    trialvec("run", "study.yaml", cwd=tmp_path)
+    run_here("study.yaml", cwd=tmp_path)
     found = tables(tmp_path / "out/study")
     auroc = (
         found["metrics"]

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tests.support.product import trialvec
+from tests.support.here import run_here
+from tests.support.product import in_process, trialvec
 from tests.support.study import finished, small_experiment
 from trialvec.results import tables
 
@@ -32,7 +33,7 @@ def test_black_women_are_counted_before_training_and_then_studied(tmp_path):
     per_fold = women.groupby("fold")["cluster"].nunique()
     assert per_fold.max() - per_fold.min() <= 2
 
-    trialvec("run", study, "--workers=1", cwd=tmp_path)
+    run_here(study, cwd=tmp_path)
     found = tables(tmp_path / "out/study")
     assert found["verdicts"]["group"].tolist() == ["black+female"]
     assert set(found["metrics"].query("group == 'black+female'")["n"]) == {len(women)}
@@ -40,4 +41,4 @@ def test_black_women_are_counted_before_training_and_then_studied(tmp_path):
     assert set(found["audit"]["group"]) == {"black+female"}
     page = (tmp_path / "out/study/report.html").read_text()
     assert all(words in page for words in ("Black female patients", "side by side", "Enrolment audit"))
-    assert "word2vec-weighted-seed0-female.vec" in trialvec("export", "--store", store, cwd=tmp_path).stdout
+    assert "word2vec-weighted-seed0-female.vec" in in_process("export", "--store", store, cwd=tmp_path)

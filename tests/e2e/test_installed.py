@@ -4,14 +4,16 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 import yaml
 
 from tests.support.kube import ARGO_VERSIONS, CHART, Site
 from tests.support.needs import free_port
-from tests.support.product import refusal, trialvec
+from tests.support.product import TRIALVEC, in_process, refusal, trialvec
 
 DATA = {"trials": "s3://data/aact", "documents": "s3://data/pubmed", "records": "s3://data/mimic"}
 VALUES = {
@@ -33,18 +35,9 @@ def site(installed, monkeypatch):
     return installed
 
 
-def submit(*arguments):
-    return re.match(r"Run (\S+): submitted", trialvec("submit", *arguments).stdout)[1]
-
-
-def rights(site, account):
-    listed = site.kubectl("auth", "can-i", "--list", f"--as=system:serviceaccount:{site.namespace}:{account}")
-    return {" ".join(line.split()) for line in listed.stdout.splitlines()}
-
-
-@pytest.mark.parametrize("version", ARGO_VERSIONS)
-def test_helm_install_and_make_submit_pass_strict_validation_with_least_privilege(clusters, version):
-    site = Site(clusters(version), VALUES)
+@pytest.fixture(scope="module", autouse=True)
+def making(clusters):
+    """By Argo's version, a site and its `make submit`, which waits for a controller as other tests run."""
     make = [
         "make",
         "submit",
@@ -52,37 +45,31 @@ def test_helm_install_and_make_submit_pass_strict_validation_with_least_privileg
         "--old-file=.venv/cluster",
         f"BIN={Path(sys.executable).parent}",
     ]
+    with ExitStack() as stack:
 
-    # An administrator whose context names another namespace, where there is one release or several.
-    variables = os.environ | {"KUBECONFIG": site.cluster.admin if version < "v4" else site.kubeconfig}
-    done = subprocess.run(make, cwd=CHART.parents[1], env=variables, capture_output=True, text=True)
+        def started(version):
+            site = Site(clusters(version), VALUES)
+            # An administrator whose context names another namespace, where there is one release.
+            variables = os.environ | {"KUBECONFIG": site.cluster.admin if version < "v4" else site.kubeconfig}
+            process = subprocess.Popen(
+                make, cwd=CHART.parents[1], env=variables, stdout=PIPE, stderr=PIPE, text=True
+            )
+            return site, stack.enter_context(process)
 
-    assert done.returncode == 0, done.stderr
-    assert "with the store s3://work\n" in done.stdout
-    assert "records: s3://data/mimic\n" in done.stdout
-    assert "waits: Argo's controller has not taken it up" in done.stderr
-    (stored,) = site.get("workflows")["items"]
-    assert stored["spec"]["workflowTemplateRef"] == {"name": "study"}
+        yield {version: started(version) for version in ARGO_VERSIONS}
 
-    # Helm itself only warns of an unknown field, so its objects go through a strict create too.
-    asked = ["helm", "get", "manifest", "study", f"--namespace={site.namespace}"]
-    chart = subprocess.run(
-        [*asked, f"--kubeconfig={site.cluster.admin}"], capture_output=True, check=True
-    ).stdout
-    printed = trialvec("submit", "full", "--dry-run").stdout
-    for manifest in [*yaml.load_all(chart, yaml.CSafeLoader), *yaml.load_all(printed, yaml.CSafeLoader)]:
-        manifest["metadata"]["name"] += "-2"
-        site.create(manifest, "--dry-run=server")
-    manifest["spec"]["argumentz"] = {}
-    assert "unknown field" in site.create(manifest, "--dry-run=server", check=False).stderr
 
-    assert rights(site, "study") - rights(site, "nobody") == {
-        "workflowtaskresults.argoproj.io [] [] [create patch]"
-    }
-    as_pod = f"--as=system:serviceaccount:{site.namespace}:study"
-    result = {"apiVersion": "argoproj.io/v1alpha1", "kind": "WorkflowTaskResult", "metadata": {"name": "pod"}}
-    site.create(result, as_pod)
-    assert "Forbidden" in site.kubectl("get", "secrets", as_pod, check=False).stderr
+def submit(*arguments):
+    """The run's name. The command is stopped as it waits for a controller, and the run stays submitted."""
+    with subprocess.Popen([TRIALVEC, "submit", *arguments], stdout=PIPE, text=True) as command:
+        line = command.stdout.readline()
+        command.terminate()
+    return re.match(r"Run (\S+): submitted", line)[1]
+
+
+def rights(site, account):
+    listed = site.kubectl("auth", "can-i", "--list", f"--as=system:serviceaccount:{site.namespace}:{account}")
+    return {" ".join(line.split()) for line in listed.stdout.splitlines()}
 
 
 def test_a_schedule_has_a_time_zone_never_overlaps_and_refreshes(site):
@@ -160,3 +147,37 @@ def test_upgrade_changes_what_submit_finds_and_uninstall_leaves_the_runs(cluster
     assert [found["metadata"]["name"] for found in site.get("workflows")["items"]] == [name]
     monkeypatch.setenv("KUBECONFIG", site.cluster.admin)
     assert "has no release of trialvec" in refusal("submit", "demo", f"--namespace={site.namespace}")
+
+
+@pytest.mark.parametrize("version", ARGO_VERSIONS)
+def test_helm_install_and_make_submit_pass_strict_validation_with_least_privilege(making, version):
+    site, make = making[version]
+
+    printed, errors = make.communicate()
+
+    assert make.returncode == 0, errors
+    assert "with the store s3://work\n" in printed
+    assert "records: s3://data/mimic\n" in printed
+    assert "waits: Argo's controller has not taken it up" in errors
+    (stored,) = site.get("workflows")["items"]
+    assert stored["spec"]["workflowTemplateRef"] == {"name": "study"}
+
+    # Helm itself only warns of an unknown field, so its objects go through a strict create too.
+    asked = ["helm", "get", "manifest", "study", f"--namespace={site.namespace}"]
+    chart = subprocess.run(
+        [*asked, f"--kubeconfig={site.cluster.admin}"], capture_output=True, check=True
+    ).stdout
+    printed = in_process("submit", "full", "--dry-run")
+    for manifest in [*yaml.load_all(chart, yaml.CSafeLoader), *yaml.load_all(printed, yaml.CSafeLoader)]:
+        manifest["metadata"]["name"] += "-2"
+        site.create(manifest, "--dry-run=server")
+    manifest["spec"]["argumentz"] = {}
+    assert "unknown field" in site.create(manifest, "--dry-run=server", check=False).stderr
+
+    assert rights(site, "study") - rights(site, "nobody") == {
+        "workflowtaskresults.argoproj.io [] [] [create patch]"
+    }
+    as_pod = f"--as=system:serviceaccount:{site.namespace}:study"
+    result = {"apiVersion": "argoproj.io/v1alpha1", "kind": "WorkflowTaskResult", "metadata": {"name": "pod"}}
+    site.create(result, as_pod)
+    assert "Forbidden" in site.kubectl("get", "secrets", as_pod, check=False).stderr

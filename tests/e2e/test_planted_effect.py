@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from tests.support.product import sets, trialvec
+from tests.support.here import run_here
+from tests.support.product import sets
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +12,7 @@ def verdicts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
 
     def run(**keys):
-        trialvec("run", "demo", *sets(simulate__effect=0, **keys), "--store=store", "--out=out", cwd=folder)
+        run_here("demo", *sets(simulate__effect=0, **keys), "--store=store", "--out=out", cwd=folder)
         found = pd.read_csv(folder / "out" / "verdicts.csv").query("group == 'black'")
         return dict(zip(found["outcome"], found["verdict"], strict=True))
 

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from tests.support.browser import look_at
-from tests.support.product import sets, trialvec
+from tests.support.here import run_here
+from tests.support.product import sets
 from tests.support.study import every_tenth_document
 from trialvec.results import tables
 from trialvec.study.estimators import NETWORKS, STOCK
@@ -23,7 +24,7 @@ def run(data, tmp_path_factory):
         keys = (
             sources | {"records__path": data / records, "seeds__embedding": 1, "fasttext__epochs": 2} | keys
         )
-        printed = trialvec("run", "race-fasttext", *sets(**keys), "--out", out, cwd=folder).stdout
+        printed = run_here("race-fasttext", *sets(**keys), "--out", out, cwd=folder)
         return out, tables(out), printed
 
     return run

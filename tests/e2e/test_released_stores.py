@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.support.freeze import STORES
-from tests.support.product import refusal, trialvec
+from tests.support.product import in_process, refusal
 from tests.support.study import finished
 from trialvec.runtime.artifact import Artifact, sha256
 from trialvec.runtime.errors import UserError
@@ -29,17 +29,17 @@ def test_a_released_store_opens_whole(archive, tmp_path):
     store = unpacked(archive, tmp_path)
 
     for command in ("results", "export"):
-        trialvec(command, "--store=store", "--out=out", cwd=tmp_path)
+        in_process(command, "--store=store", "--out=out", cwd=tmp_path)
 
     expected = {path.name: path.read_bytes() for path in (tmp_path / "expected").iterdir()}
     assert {"metrics.csv", "word2vec-weighted-seed0.vec"} <= expected.keys()
     assert {name: (tmp_path / "out" / name).read_bytes() for name in expected} == expected
     assert "simulated" in (tmp_path / "out/report.html").read_text().splitlines()[0]
     size = sum(path.stat().st_size for path in store.rglob("[!.]*") if path.is_file())
-    shown = " ".join(trialvec("store", "size", "--store", store).stdout.split())
+    shown = " ".join(in_process("store", "size", "--store", store).split())
     assert f"total {size / 1000:.1f} kB" in shown
     assert "tiny finished" in shown
-    assert "Nothing to remove" in trialvec("store", "clean", "--store", store).stdout
+    assert "Nothing to remove" in in_process("store", "clean", "--store", store)
     for task in finished(store):
         artifact = Artifact(FolderStore(store), task, tmp_path)
         assert all(artifact.path(name).exists() for name in artifact.record.files)

@@ -10,7 +10,8 @@ from collections import Counter
 import psutil
 import pytest
 
-from tests.support.product import TRIALVEC, refusal, sets, trialvec
+from tests.support.here import run_here
+from tests.support.product import TRIALVEC, in_process, refusal, sets, trialvec
 from tests.support.study import finished, small_experiment
 from trialvec.results import tables
 from trialvec.runtime.locations import open_store
@@ -28,8 +29,8 @@ records: {path: files/records}
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first")
-    trialvec("simulate", folder / "files", "--patients", 400, "--trials", 100)
-    trialvec("run", small_experiment(folder, EXPERIMENT), "--workers", 1, "--out", "out", cwd=folder)
+    in_process("simulate", folder / "files", "--patients", 400, "--trials", 100)
+    run_here(small_experiment(folder, EXPERIMENT), "--out", "out", cwd=folder)
     return folder
 
 
@@ -44,7 +45,7 @@ def metrics(folder):
 
 def ran(folder, *options):
     before = finished(folder / ".trialvec")
-    trialvec("run", "study.yaml", "--out", "out", *options, cwd=folder)
+    run_here("study.yaml", "--out", "out", *options, cwd=folder)
     return Counter(task.partition("/")[0] for task in finished(folder / ".trialvec") - before)
 
 

@@ -40,13 +40,13 @@ def hospitals(kind, top):
 
 
 @pytest.mark.parametrize("kind", [rare_groups, rare_deaths])
-def test_no_small_count_is_shown_or_follows_by_sums_and_differences(kind, tmp_path, capsys, caplog):
+def test_no_small_count_is_shown_or_follows_by_sums_and_differences(kind, tmp_path, caplog):
     caplog.set_level("INFO", "trialvec")
     (folders, secrets), reports = hospitals(kind, tmp_path), []
     for folder in folders:
-        run(folder, tmp_path / "store")
+        printed = run(folder, tmp_path / "store")
         logged = [line for line in caplog.messages if ": done in " not in line]
-        reports.append(snooping.numbers(folder / "out", "\n".join([capsys.readouterr().out, *logged])))
+        reports.append(snooping.numbers(folder / "out", "\n".join([printed, *logged])))
         caplog.clear()
 
     assert len(secrets) >= 3
@@ -62,7 +62,7 @@ GROUPS = {"white": (120, 30, 12), "black": (70, 25, 3), "native_american": (1, 1
 
 def test_the_threshold_changes_only_the_report_and_1_makes_it_exact(tmp_path):
     write_hospital(tmp_path, GROUPS, short_stays=20)
-    usual, exact = (planned(tmp_path, tmp_path / "store", *sets)[0] for sets in ([], ["smallest_count=1"]))
+    usual, exact = (planned(tmp_path, tmp_path / "store", *sets) for sets in ([], ["smallest_count=1"]))
     assert [task.partition("/")[0] for task in usual.tasks.keys() - exact.tasks.keys()] == ["report"]
 
     found = []
@@ -77,20 +77,19 @@ def test_the_threshold_changes_only_the_report_and_1_makes_it_exact(tmp_path):
     assert "rounded to multiples of 11" in (tmp_path / "out/report.html").read_text()
 
 
-def test_a_hospital_with_a_few_events_gets_a_report_that_says_why_it_has_no_scores(tmp_path, capsys):
+def test_a_hospital_with_a_few_events_gets_a_report_that_says_why_it_has_no_scores(tmp_path):
     write_hospital(tmp_path, {"white": (60, 5, 0), "black": (60, 3, 0)})
-    run(tmp_path, tmp_path / "store", "outcomes=readmission")
+    printed = run(tmp_path, tmp_path / "store", "outcomes=readmission")
     assert tables(tmp_path / "out")["metrics"].empty
-    assert "fewer than 11 events, or non-events, so its scores are not shown" in capsys.readouterr().out
+    assert "fewer than 11 events, or non-events, so its scores are not shown" in printed
 
 
 VERDICT = ["outcomes=readmission", "arms=neutral,weighted,matched,shuffled", "seeds.embedding=3"]
 
 
-def test_count_is_exact_and_says_so(tmp_path, capsys):
+def test_count_is_exact_and_says_so(tmp_path):
     write_hospital(tmp_path, GROUPS)
-    count(tmp_path, tmp_path / "store", *VERDICT)
-    printed = capsys.readouterr().out
+    printed = count(tmp_path, tmp_path / "store", *VERDICT)
     assert ["readmission", "black", "67", "92", "25"] in [line.split() for line in printed.splitlines()]
     assert all(words in printed for words in ("16 died in hospital", "whoever holds", "enough for a verdict"))
 
@@ -105,12 +104,9 @@ def test_count_is_exact_and_says_so(tmp_path, capsys):
         ("asthma", "outcomes=los", "no example of the group has a titled code"),
     ],
 )
-def test_count_does_not_say_enough_where_a_run_would_fail_or_find_no_text(
-    tmp_path, capsys, text, setting, said
-):
+def test_count_does_not_say_enough_where_a_run_would_fail_or_find_no_text(tmp_path, text, setting, said):
     write_hospital(tmp_path, GROUPS | ({"black": (70, 0, 0)} if "los" in setting else {}))
     pd.read_csv(tmp_path / "documents.csv").assign(text=text).to_csv(tmp_path / "documents.csv", index=False)
-    count(tmp_path, tmp_path / "store", *VERDICT, setting)
-    printed = capsys.readouterr().out
+    printed = count(tmp_path, tmp_path / "store", *VERDICT, setting)
     assert "enough" not in printed
     assert said in printed

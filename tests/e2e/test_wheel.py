@@ -16,6 +16,7 @@ def test_the_wheel_holds_all_that_a_run_needs_and_gives_the_checkouts_keys(tmp_p
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     options = [
         "demo",
+        "--workers=1",
         "--set=arms=none",
         "--set=simulate={patients: 300, trials: 40}",
         "--set=outcomes=readmission",

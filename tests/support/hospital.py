@@ -6,11 +6,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
+from tests.support.here import count_here, run_here
 from trialvec.runtime.store import FolderStore
-from trialvec.runtime.worker import Worker
-from trialvec_workflows.commands import headcount, terminal
 from trialvec_workflows.plan import experiments, planner, resolve
-from trialvec_workflows.store.out import download
 
 TITLES = {"I10": "hypertension", "J45.909": "asthma", "I50.9": "heart failure"}
 RACES = {
@@ -81,26 +79,16 @@ def write_hospital(folder, groups, short_stays=0, seed=0):
 
 
 def planned(folder, store, *sets):
-    study, store = experiments.load(str(folder / "study.yaml"), sets), FolderStore(store)
-    return planner.plan(study, resolve.resolve(study, store)), store
+    study = experiments.load(str(folder / "study.yaml"), sets)
+    return planner.plan(study, resolve.resolve(study, FolderStore(store)))
 
 
 def run(folder, store, *sets):
-    """As `trialvec run` into `folder / "out"`, and prints what that prints of the study."""
-    plan, store = planned(folder, store, *sets)
-    _work(plan, store, plan.tasks.values())
-    headcount.show(plan, store)
-    terminal.show_results(*download(store, plan, folder / "out"))
+    """Into `folder / "out"`. Returns what is printed."""
+    return run_here(
+        "study.yaml", f"--store={store}", "--out=out", *(f"--set={key}" for key in sets), cwd=folder
+    )
 
 
 def count(folder, store, *sets):
-    plan, store = planned(folder, store, *sets)
-    _work(plan, store, headcount.needed(plan, list(plan.tasks.values())))
-    headcount.show(plan, store, exact=True)
-
-
-def _work(plan, store, tasks):
-    with store.scratch() as scratch:
-        worker = Worker(store, plan.code, scratch)
-        for task in tasks:
-            worker.run(task)
+    return count_here("study.yaml", f"--store={store}", *(f"--set={key}" for key in sets), cwd=folder)

@@ -143,7 +143,7 @@ class Site:
         self.kubectl("patch", kind, name, "--type=merge", "--patch-file=/dev/stdin", *options, given=changes)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # an idle server still takes CPU time
 def clusters(tmp_path_factory, data):
     """Gives the cluster with one version of Argo's schemas, or with none, started at its first use."""
     started = {}

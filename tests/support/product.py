@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from trialvec.io.files import Files
@@ -25,13 +26,14 @@ def refusal(*arguments, cwd=None):
     return line
 
 
-def in_process(*arguments):
+def in_process(*arguments, cwd="."):
     """What a command prints. A refusal is raised as the `UserError` that it is."""
     from typer.testing import CliRunner
 
     from trialvec_workflows.cli import app
 
-    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    with chdir(cwd):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
 

@@ -55,15 +55,26 @@ def minio(tmp_path_factory):
         yield variables
 
 
-@pytest.fixture
-def bucket(minio, monkeypatch):
-    """The address of a new, empty bucket, with this process's environment set to reach it."""
+@pytest.fixture(scope="session")
+def bucket_maker(minio):
     import boto3
 
+    return boto3.Session().client(
+        "s3",
+        endpoint_url=minio["AWS_ENDPOINT_URL"],
+        aws_access_key_id=minio["AWS_ACCESS_KEY_ID"],
+        aws_secret_access_key=minio["AWS_SECRET_ACCESS_KEY"],
+        region_name=minio["AWS_DEFAULT_REGION"],
+    )
+
+
+@pytest.fixture
+def bucket(minio, bucket_maker, monkeypatch):
+    """The address of a new, empty bucket, with this process's environment set to reach it."""
     for name, value in minio.items():
         monkeypatch.setenv(name, value)
     name = uuid4().hex
-    boto3.Session().client("s3").create_bucket(Bucket=name)
+    bucket_maker.create_bucket(Bucket=name)
     return f"s3://{name}"
 
 

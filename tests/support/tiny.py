@@ -1,11 +1,13 @@
 """The smallest study that passes through every usual stage. Its records hold planted identifiers."""
 
+import os
 import shutil
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 
-from tests.support.product import trialvec
+from tests.support.product import in_process, trialvec
 from trialvec.runtime.locations import open_store
 
 TINY = """
@@ -25,7 +27,7 @@ FREE_TEXT = ("drug", "insurance", "race", "admission_location", "first_careunit"
 
 
 def run_tiny(folder):
-    trialvec("simulate", folder / "files", "--patients", 100, "--trials", 16)
+    in_process("simulate", folder / "files", "--patients", 100, "--trials", 16)
     for path in folder.glob("files/records/*/*.csv.gz"):
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
         table = table[::30].copy() if "drug" in table else table
@@ -42,8 +44,17 @@ def run_tiny(folder):
 
 @pytest.fixture(scope="session")
 def tiny_study(tmp_path_factory):
-    """A folder where `tiny.yaml` has run, with its store in `.trialvec` and its report in `out`."""
-    return run_tiny(tmp_path_factory.mktemp("tiny-study"))
+    """A folder where `tiny.yaml` has run, with its store in `.trialvec` and its report in `out`.
+
+    All of pytest's processes share it, so a test that writes takes `tiny_copy`.
+    """
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "tiny-study"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "printed").exists():
+            shutil.rmtree(folder, ignore_errors=True)  # of a run that failed
+            run_tiny(folder)
+    return folder
 
 
 @pytest.fixture

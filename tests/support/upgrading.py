@@ -14,8 +14,9 @@ PACKAGES = ("shared", "jobs", "workflows")
 class Release:
     def __init__(self, folder):
         self.folder = folder
+        # With numba's compiled code, as in a checkout that is updated, but for a file still being written.
         for name in PACKAGES:
-            shutil.copytree(PROJECT / name, folder / name, ignore=shutil.ignore_patterns("*.nb[ic]"))
+            shutil.copytree(PROJECT / name, folder / name, ignore=shutil.ignore_patterns("*.tmp.*"))
         for name in ("experiments", "charts", "requirements.lock"):
             (folder / name).symlink_to(PROJECT / name)
 
