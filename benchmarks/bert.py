@@ -32,7 +32,7 @@ from trialvec.study.tables import EXAMPLES, ITEMS, TEXTS
 from trialvec_jobs.bert.device import find_device, precision_for
 from trialvec_jobs.bert.loading import from_hub, load
 from trialvec_jobs.bert.passages import passages_of
-from trialvec_jobs.bert.training import Training
+from trialvec_jobs.bert.training import MlmTraining
 from trialvec_jobs.bert.vectors import encode
 from trialvec_workflows.plan import experiments, planner, resolve
 from trialvec_workflows.plan.hub import pinned
@@ -121,7 +121,7 @@ def training(folder, device, warm_up, steps, scratch):
     texts = pd.read_csv(DATA / "open-trials" / "documents.csv.gz")["text"].sample(wanted, random_state=0)
     passages = passages_of(tokenizer, texts.tolist(), [1] * wanted, SETTINGS.max_tokens, cut=False)
     batches = list(islice(passages.batches(SETTINGS.batch_size, 1, 0), warm_up + steps))
-    ours = Training(model.to(device), tokenizer, SETTINGS, 0)
+    ours = MlmTraining(model.to(device), tokenizer, SETTINGS, 0)
     for step, batch in enumerate(batches):
         if step == warm_up:
             started = clock()

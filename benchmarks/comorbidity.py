@@ -11,7 +11,7 @@ from scipy.stats import norm
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
 from trialvec_jobs.cohort.diseases.comorbidity import pairs
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 DISEASES, BLOCK = 2000, 20_000
 
@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--patients", type=int, default=2_000_000)
     patients = parser.parse_args().patients
     rows, start = diagnoses(patients), time.process_time()
-    examples, _ = pairs(rows, patients, Rules("comorbidity", True, Cohort(), Attrition()))
+    examples, _ = pairs(rows, patients, OutcomeRules("comorbidity", True, Cohort(), Attrition()))
     ours, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     expected = dense(rows, patients)
     theirs = time.process_time() - start - ours

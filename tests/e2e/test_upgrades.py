@@ -55,6 +55,13 @@ def test_new_comments_and_equal_tables_keep_models_and_fits_and_so_does_cleaning
         "    _before(job, *given, **settings)\n"
         "    (job.out / 'release.txt').write_text('new')",
     )
+    for table, row in {
+        "arms": "Arm('', 'beside', default_under=())",
+        "outcomes": "Outcome('New', 'regression')",
+    }.items():
+        start = f"\n{table.upper()} = {{"
+        release.replace(f"shared/trialvec/study/{table}.py", start, f"{start}'new': {row}, ")
+    release.replace("shared/trialvec/study/outcomes.py", "Hospital readmission", "A return to hospital")
     release.replace(
         "shared/trialvec/runtime/store.py", "f'done/{task_id}.json'", "'done/' + task_id + '.json'"
     )

@@ -18,7 +18,7 @@ from trialvec.runtime.worker import Worker
 from trialvec.settings.records import Cohort, RecordFiles
 from trialvec.study.attrition import Attrition
 from trialvec_jobs.cohort.stays.examples import featurise
-from trialvec_jobs.cohort.stays.outcomes import Rules, labelled_stays
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules, labelled_stays
 from trialvec_jobs.records.assemble import assemble
 from trialvec_jobs.records.charts import read_charts
 from trialvec_jobs.records.groups import patient_groups
@@ -121,7 +121,7 @@ class Study:
 
     def examples(self, outcome, strict=True, **settings):
         """Each stay beside its features; a field is a list of (position, text)."""
-        rules = Rules(outcome, strict, Cohort(**settings), self.attrition)
+        rules = OutcomeRules(outcome, strict, Cohort(**settings), self.attrition)
         stays = labelled_stays(self.records, rules)
         if stays.empty:
             return []

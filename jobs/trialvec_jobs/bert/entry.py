@@ -17,7 +17,7 @@ from trialvec_jobs.bert.checkpoints import Checkpoints
 from trialvec_jobs.bert.device import find_device, precision_for, retried_on_device_faults
 from trialvec_jobs.bert.loading import Folder, from_files, from_hub, load
 from trialvec_jobs.bert.passages import held_out, passages_of
-from trialvec_jobs.bert.training import Training
+from trialvec_jobs.bert.training import MlmTraining
 from trialvec_jobs.bert.vectors import encode
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def train(job: Job, settings: BertTraining, cut: bool, pin: Pin | None, seed: in
     if not passages.ids:
         raise Skip("no document is left for BERT to train on, beside the held-out ones")
 
-    training = Training(model.to(device), tokenizer, settings, seed)
+    training = MlmTraining(model.to(device), tokenizer, settings, seed)
     before = training.held_out_loss(unseen)
     training.run(passages, Checkpoints(job.store, job.task.id, job.scratch), job.task.label)
     after = training.held_out_loss(unseen)

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 LOG_SECONDS = 30
 
 
-class Training:
+class MlmTraining:
     """A step's masks and dropout follow from the seed and its number, so a checkpoint needs no generator."""
 
     def __init__(

@@ -14,7 +14,7 @@ from trialvec_jobs.cohort.folds import check_split
 from trialvec_jobs.cohort.stays.ending import records_end
 from trialvec_jobs.cohort.stays.examples import build, notes
 from trialvec_jobs.cohort.stays.items import join
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 # The tables and columns that diseases need. The others, with every visit and drug, can take gigabytes.
 _OF_DISEASES: dict[str, list[str] | None] = {
@@ -34,7 +34,7 @@ def cohort(
     within: str | None = None,
     halved: bool = False,
 ) -> None:
-    rules = Rules(outcome, protocol == "strict", settings, Attrition())
+    rules = OutcomeRules(outcome, protocol == "strict", settings, Attrition())
     coded, of_diseases = job.input("codes" if job.has("codes") else "records"), not rules.row.of_stays
     tables, true_dates = _records(job, of_diseases), job.input("records").summary(RecordsSummary).true_dates
     if true_dates and not of_diseases and not settings.records_end:

@@ -6,7 +6,7 @@ import pandas as pd
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import Cohort
 from trialvec.study.outcomes import FOLDS
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 SEED = 0
 VALIDATION_EVERY = 8
@@ -36,7 +36,7 @@ def deal(examples: pd.DataFrame, attribute: str, strict: bool, binary: bool) -> 
     return patients.loc[examples["cluster"]].set_axis(examples.index)
 
 
-def held_out(stays: pd.DataFrame, rules: Rules, settled: pd.Series) -> pd.DataFrame:
+def held_out(stays: pd.DataFrame, rules: OutcomeRules, settled: pd.Series) -> pd.DataFrame:
     """Adds `test` under a split by date or site. `settled` is when each label is known.
 
     A patient's first stay decides their side, so that nothing later decides who is trained on.

@@ -24,10 +24,10 @@ from trialvec.study.tables import (
 from trialvec_jobs.concepts.codes import Coder
 from trialvec_jobs.concepts.mentions import Matcher
 from trialvec_jobs.concepts.metamap import read_phrases
-from trialvec_jobs.concepts.names import Spellings, spellings
 from trialvec_jobs.concepts.prevalence import Diseases, by_concept, read_rows
 from trialvec_jobs.concepts.record_texts import in_concepts
-from trialvec_jobs.concepts.vocabulary import Vocabulary, read_vocabulary
+from trialvec_jobs.concepts.spellings import Spellings, spellings
+from trialvec_jobs.concepts.vocabulary import Terminology, read_vocabulary
 
 
 def concepts(job: Job) -> None:
@@ -91,7 +91,7 @@ def _metamap(files: Files) -> list[File]:
     return [file for file in files.all if file.suffix == ".mmi"]
 
 
-def _matchers(doc_ids: list[str], vocabulary: Vocabulary, metamap: list[File]) -> Iterator[Matcher]:
+def _matchers(doc_ids: list[str], vocabulary: Terminology, metamap: list[File]) -> Iterator[Matcher]:
     if not metamap:
         yield from [Matcher(spellings(vocabulary.names))] * len(doc_ids)
         return

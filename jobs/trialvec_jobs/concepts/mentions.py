@@ -5,7 +5,7 @@ from itertools import accumulate
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from trialvec.study.text import words
-from trialvec_jobs.concepts.names import Spellings
+from trialvec_jobs.concepts.spellings import Spellings
 
 
 class Matcher:

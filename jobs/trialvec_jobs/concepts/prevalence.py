@@ -16,8 +16,8 @@ from trialvec.study.attrition import Attrition
 from trialvec.study.groups import read_group
 from trialvec.study.text import tokenise
 from trialvec_jobs.concepts.codes import OWN, Coder
-from trialvec_jobs.concepts.names import spellings
-from trialvec_jobs.concepts.vocabulary import Vocabulary
+from trialvec_jobs.concepts.spellings import spellings
+from trialvec_jobs.concepts.vocabulary import Terminology
 
 SUBJECT = "rows of the prevalence table"
 DISEASE = ("disease", "diagnosis", "condition", "name", "concept", "code", "icd_code")
@@ -28,7 +28,7 @@ _EITHER_ICD = re.compile(r"E(0[0-2]\d|030|[89]\d\d)\d?")  # with no dot, E849 is
 class Diseases:
     """Finds the concept of an id, a name, a synonym or an ICD code."""
 
-    def __init__(self, vocabulary: Vocabulary, files: Files, studied: set[str]) -> None:
+    def __init__(self, vocabulary: Terminology, files: Files, studied: set[str]) -> None:
         known = spellings(vocabulary.names)
         self.names, self._studied = vocabulary.titles(), studied
         self._coder = Coder(vocabulary.codes, known.phrases, files)

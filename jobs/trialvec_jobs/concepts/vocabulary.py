@@ -15,7 +15,7 @@ import pyarrow.csv
 from trialvec.io.files import File, Files
 from trialvec.runtime.errors import UserError, first_line
 from trialvec.study.text import tokenise
-from trialvec_jobs.concepts.names import Name
+from trialvec_jobs.concepts.spellings import Name
 
 Code = tuple[int, str]  # the version of ICD, and the code without its dot
 ICD_VERSIONS = {"ICD9CM": 9, "ICD10CM": 10}
@@ -23,7 +23,7 @@ _MRCONSO = "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SR
 _PROCEDURE = re.compile(r"\d\d(\.\d*)?")  # of ICD-9-CM: with no dot, bypass 36.10 is retinal detachment 361.0
 
 
-class Vocabulary(NamedTuple):
+class Terminology(NamedTuple):
     """A concept's id is one token, such as `doid9352` or `c0011860`, and so a word to the embeddings."""
 
     source: str
@@ -37,7 +37,7 @@ class Vocabulary(NamedTuple):
         return {name.concept: name.text for name in reversed(ranked)}
 
 
-def read_vocabulary(files: Files) -> Vocabulary:
+def read_vocabulary(files: Files) -> Terminology:
     umls = [file for file in files.all if (file.stem, file.suffix) == ("mrconso", ".rrf")]
     found = umls or [file for file in files.all if file.suffix == ".obo"]
     if len(found) != 1:
@@ -51,7 +51,7 @@ def read_vocabulary(files: Files) -> Vocabulary:
     return vocabulary
 
 
-def _ontology(file: File) -> Vocabulary:
+def _ontology(file: File) -> Terminology:
     """Only exact synonyms count, and no obsolete term. A range of codes names a chapter, and is left out."""
     with file.stream() as stream:
         try:
@@ -78,14 +78,14 @@ def _ontology(file: File) -> Vocabulary:
         for code, citing in codes.items()
     }
     cuis = {cui: min(ids) for cui, ids in of_cui.items() if len(ids) == 1}
-    return Vocabulary(source, names, broadest, cuis, broader)
+    return Terminology(source, names, broadest, cuis, broader)
 
 
 def _id(term: str) -> str:
     return "".join(tokenise(term))
 
 
-def _umls(file: File) -> Vocabulary:
+def _umls(file: File) -> Terminology:
     """A disease is a concept that has an ICD code. The file takes gigabytes, so it is read twice."""
     codes = defaultdict(set)
     for row in _rows(file, pc.field("SAB").isin(list(ICD_VERSIONS))):
@@ -98,7 +98,7 @@ def _umls(file: File) -> Vocabulary:
         for row in _rows(file, usable)
     ]
     named = {name.concept for name in names}
-    return Vocabulary("UMLS", names, {code: found & named for code, found in codes.items()}, {}, {})
+    return Terminology("UMLS", names, {code: found & named for code, found in codes.items()}, {}, {})
 
 
 def _rows(file: File, wanted: pc.Expression) -> Iterator[dict[str, str]]:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from trialvec.runtime.errors import UserError
-from trialvec.study.downloads import Release, any_edition
+from trialvec.study.downloads import DataRelease, any_edition
 from trialvec_jobs.download.editions import fault_of
 from trialvec_jobs.download.parts import Parts
 from trialvec_jobs.download.service import MOST_BYTES, BadReply, Service
@@ -17,7 +17,7 @@ from trialvec_jobs.download.service import MOST_BYTES, BadReply, Service
 PAUSE = 0.2
 
 
-def files(releases: Sequence[Release], parts: Parts, advice: str) -> Iterator[tuple[str, bytes]]:
+def files(releases: Sequence[DataRelease], parts: Parts, advice: str) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content. Names come from trialvec's own list, never from an archive."""
     listed = [(release.url, *file) for release in releases for file in release.files.items()]
     with Service(PAUSE, advice) as service:

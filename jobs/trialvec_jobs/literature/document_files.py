@@ -6,7 +6,7 @@ from typing import NamedTuple
 from trialvec.io.files import File, Files
 from trialvec.io.registry import read_studies, study_files
 from trialvec.runtime.errors import UserError
-from trialvec_jobs.literature import pubmed, registry, tables
+from trialvec_jobs.literature import plain_tables, pubmed, registry
 from trialvec_jobs.literature.document import Deletion, Document, Wanted
 
 
@@ -26,7 +26,7 @@ def read(files: Files, wanted: Wanted, *, linked_elsewhere: bool) -> ReadDocumen
                 "ClinicalTrials.gov API v2", read_studies(found, registry.document_of), (note,)
             )
     file = files.table("documents", "PubMed XML or API v2 JSON")
-    return ReadDocuments("plain table", tables.read_documents(file, linked_elsewhere))
+    return ReadDocuments("plain table", plain_tables.read_documents(file, linked_elsewhere))
 
 
 def _pubmed(xml: list[File], wanted: Wanted) -> ReadDocuments:

@@ -6,16 +6,16 @@ from trialvec.study.attrition import Attrition
 from trialvec.study.summaries import LiteratureSummary
 from trialvec.study.tables import ATTRITION, DOCUMENTS, ENROLMENT, FORMER_NUMBERS, LINKS
 from trialvec.study.text import tokenise
-from trialvec_jobs.literature import document_files, tables
+from trialvec_jobs.literature import document_files, plain_tables
 from trialvec_jobs.literature.linking import Linker, count_unused, documents_of, links_of
 
 
 def literature(job: Job) -> None:
     files, attrition = job.files("documents"), Attrition()
-    link_files = tables.link_files(files, job.files("links") if job.has("links") else None)
+    link_files = plain_tables.link_files(files, job.files("links") if job.has("links") else None)
     trials = job.input("enrolment")
     renumbered = dict(trials.table(FORMER_NUMBERS).itertuples(index=False))
-    links = links_of(tables.read_links(link_files), renumbered, attrition) if link_files else {}
+    links = links_of(plain_tables.read_links(link_files), renumbered, attrition) if link_files else {}
     linker = Linker(links, set(trials.table(ENROLMENT, ["nct_id"])["nct_id"].tolist()), renumbered)
     source = document_files.read(files, linker.wanted, linked_elsewhere=bool(link_files))
     found = documents_of(source.records, linker, attrition)

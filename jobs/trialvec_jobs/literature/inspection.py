@@ -3,14 +3,14 @@
 from trialvec.io.files import Files
 from trialvec.io.spreadsheet import to_csv
 from trialvec.study.attrition import Attrition
-from trialvec_jobs.literature import document_files, tables
+from trialvec_jobs.literature import document_files, plain_tables
 from trialvec_jobs.literature.linking import Linker, documents_of, links_of
 
 
 def inspect(files: Files, links: Files | None, as_csv: bool) -> str:
     """As CSV, a document has a row for each of its trials, or one with no `nct_id`."""
-    attrition, link_files = Attrition(), tables.link_files(files, links)
-    linker = Linker(links_of(tables.read_links(link_files), {}, attrition) if link_files else {}, None)
+    attrition, link_files = Attrition(), plain_tables.link_files(files, links)
+    linker = Linker(links_of(plain_tables.read_links(link_files), {}, attrition) if link_files else {}, None)
     source = document_files.read(files, linker.wanted, linked_elsewhere=bool(link_files))
     found = documents_of(source.records, linker, attrition)
     rows = found.explode("nct_id")

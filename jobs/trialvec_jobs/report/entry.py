@@ -12,11 +12,11 @@ from trialvec.settings.experiment import Experiment
 from trialvec.study.manifest import RunManifest
 from trialvec_jobs.report.audit import Audit, read_audit, rows_of
 from trialvec_jobs.report.disclosure.counts import in_table
+from trialvec_jobs.report.findings import Run, read
 from trialvec_jobs.report.page import audit as audit_page
 from trialvec_jobs.report.page import layout
-from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
+from trialvec_jobs.report.page.contents import Chapter, Figure, Sheet
 from trialvec_jobs.report.provenance import provenance
-from trialvec_jobs.report.run import Run, read
 
 
 def report(
@@ -26,14 +26,14 @@ def report(
         artifacts = list(pool.map(job.artifact, job.task.inputs.values()))
     made_from = provenance(experiment.seeds, code, artifacts, simulated)
     version, audit, headlines = made_from["versions"]["trialvec"], None, []
-    tables, sections, smallest = {}, list[Section](), experiment.smallest_count
+    tables, sections, smallest = {}, list[Chapter](), experiment.smallest_count
     if manifest.audit:
         tables["audit.csv"] = rows_of(job.artifact, manifest).drop(columns="concept")
         if not (reason := job.artifact(manifest.audit).record.skipped):
             audit = read_audit(job.artifact, experiment, manifest, simulated)
             tables, sections = tables | audit_page.files(audit), audit_page.sections(audit)
         elif experiment.outcomes:
-            sections = [Section("Enrolment audit", [f"Skipped: {reason}."])]
+            sections = [Chapter("Enrolment audit", [f"Skipped: {reason}."])]
         else:
             raise UserError(f"{reason}; check group, trials.path and vocabulary.path")
     if audit and not experiment.outcomes:
@@ -62,7 +62,7 @@ def report(
 
 
 def _write(
-    job: Job, files: dict[str, str], headlines: list[layout.Headline], sections: list[Section]
+    job: Job, files: dict[str, str], headlines: list[layout.Headline], sections: list[Chapter]
 ) -> None:
     for block in [
         *(figure for headline in headlines for figure in headline.figures),

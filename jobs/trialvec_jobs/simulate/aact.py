@@ -39,7 +39,7 @@ CUSTOMISED = "Race/Ethnicity, Customized"
 ROWS_PER_TRIAL = 100  # room for one trial's ids in any table
 
 
-class Measure(NamedTuple):
+class MadeUpMeasure(NamedTuple):
     title: str
     counts: dict[str, int]
     label_in: str = "category"
@@ -131,14 +131,14 @@ def _by_arm(rng: Generator, counts: list[int], arms: np.ndarray) -> Iterator[np.
     yield np.array(counts)
 
 
-def _measures(rng: Generator, trial: Any) -> Iterator[Measure]:
+def _measures(rng: Generator, trial: Any) -> Iterator[MadeUpMeasure]:
     total = trial.total
     ages = {"<=18 years": 0, "Between 18 and 65 years": total - trial.older, ">=65 years": trial.older}
-    yield Measure("Age, Categorical", ages)
-    yield Measure("Sex: Female, Male", {"Female": trial.female, "Male": total - trial.female})
+    yield MadeUpMeasure("Age, Categorical", ages)
+    yield MadeUpMeasure("Sex: Female, Male", {"Female": trial.female, "Male": total - trial.female})
     if trial.race_table == "standard":
         ethnicity = {"Hispanic or Latino": trial.hispanic, "Not Hispanic or Latino": total - trial.hispanic}
-        yield Measure("Ethnicity (NIH/OMB)", ethnicity | {"Unknown or Not Reported": 0})
+        yield MadeUpMeasure("Ethnicity (NIH/OMB)", ethnicity | {"Unknown or Not Reported": 0})
         races = {
             "American Indian or Alaska Native": 0,
             "Asian": trial.asian,
@@ -148,12 +148,12 @@ def _measures(rng: Generator, trial: Any) -> Iterator[Measure]:
             "More than one race": 0,
             "Unknown or Not Reported": trial.unknown,
         }
-        yield Measure("Race (NIH/OMB)", races)
+        yield MadeUpMeasure("Race (NIH/OMB)", races)
     elif trial.race_table == "vague":
-        yield Measure(CUSTOMISED, {"White": trial.white, "Non-White": total - trial.white})
+        yield MadeUpMeasure(CUSTOMISED, {"White": trial.white, "Non-White": total - trial.white})
     elif trial.race_table:
         # Free labels lie in another column, and leave out a race that nobody had.
         counts = {str(rng.choice(names)): getattr(trial, race) for race, names in FREE_LABELS.items()}
         units = "percentage of participants" if trial.race_table == "percent" else "participants"
         listed = {label: count for label, count in counts.items() if count}
-        yield Measure(CUSTOMISED, listed, "classification", units, "Number")
+        yield MadeUpMeasure(CUSTOMISED, listed, "classification", units, "Number")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from trialvec.io.escapes import unescaped
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of, counts_people, may_count_people
-from trialvec_jobs.trials.trial import Measure, Reason, Row, Size
+from trialvec_jobs.trials.trial import Denominator, Measure, Reason, Row
 
 MOST_OVER_ENROLLED = 1.1  # beyond this, arms hold the same people twice (crossover) or people not enrolled
 
@@ -55,7 +55,7 @@ def measures(baseline: Baseline, labels: Labels) -> list[Measure]:
                 for label, part, values in _labelled(attribute, reported, labels)
             ]
     return [
-        Measure(attribute, title, rows, Size(size), unusable)
+        Measure(attribute, title, rows, Denominator(size), unusable)
         for (attribute, title, unusable), rows in merged.items()
     ]
 

@@ -9,7 +9,7 @@ from trialvec_jobs.trials.age_tables import age_tables
 from trialvec_jobs.trials.labels import Labels, remainder
 from trialvec_jobs.trials.lines import Line, lines_of, people_in
 from trialvec_jobs.trials.rules import attributes_of, rank
-from trialvec_jobs.trials.trial import Measure, Reason, Row, Size, Trial
+from trialvec_jobs.trials.trial import Denominator, Measure, Reason, Row, Trial
 
 LEAST_COVER = 0.9  # of the trial, for a table's counts to be taken as the trial's
 MOST_OVERLAP = 1.2  # people may tick several races, so these rows may add up to more than the trial
@@ -98,7 +98,7 @@ def _placed(counts: Counts) -> int:
     return sum(n for group, n in counts.items() if group != "other")
 
 
-def _count(attribute: str, lines: list[Line], size: Size) -> Counts | Reason:
+def _count(attribute: str, lines: list[Line], size: Denominator) -> Counts | Reason:
     listed: dict[str, list[int]] = defaultdict(list)
     for reading, people in lines:
         if reading.group and people is not None:
@@ -133,5 +133,5 @@ def _excludes(line: Line, group: str) -> bool:
     return line.reading.group != group and group not in line.reading.room
 
 
-def _covers(lines: list[Line], size: Size) -> bool:
+def _covers(lines: list[Line], size: Denominator) -> bool:
     return size.people in (people_in(lines), people_in(line for line in lines if line.reading.group))

@@ -15,7 +15,7 @@ from trialvec_jobs.trials.counting import MOST_OVERLAP
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.lines import lines_of, people_in
 from trialvec_jobs.trials.rules import attributes_of, plain, rank
-from trialvec_jobs.trials.trial import Measure, Reason, Row, Size, Trial
+from trialvec_jobs.trials.trial import Denominator, Measure, Reason, Row, Trial
 
 COLUMNS: list[Column] = ["nct_id", "attribute", ("label", "group"), "count"]
 
@@ -64,7 +64,9 @@ def _measures(tables: dict[str, list[Row]], labels: Labels) -> list[Measure]:
             attribute,
             title,
             rows,
-            Size(people, False, any(found == people for other, found in sums.items() if other != title)),
+            Denominator(
+                people, False, any(found == people for other, found in sums.items() if other != title)
+            ),
             Reason.REPEATED if len({row.label.lower() for row in rows}) < len(rows) else None,
         )
         for title, rows in tables.items()

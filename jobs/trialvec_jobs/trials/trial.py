@@ -26,7 +26,7 @@ class Row(NamedTuple):
     values: dict[str, str] | None = None  # as reported, by arm
 
 
-class Size(NamedTuple):
+class Denominator(NamedTuple):
     people: int
     stated: bool = True  # by the registry; a plain table's is worked out, and its rows may list only some
     certain: bool = True
@@ -38,7 +38,7 @@ class Measure(NamedTuple):
     attribute: str
     title: str
     rows: list[Row]
-    size: Size
+    size: Denominator
     unusable: Reason | None = None
 
 

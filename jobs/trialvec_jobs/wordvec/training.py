@@ -28,14 +28,14 @@ def _cbow(subwords: bool, settings: Word2Vec, seed: int, corpus: Corpus, label: 
     precompiled.adopt()
     from trialvec_jobs.wordvec.cbow import trainer  # which imports numba
 
-    return trainer.train(subwords, settings, seed, corpus, Progress(label).tell)
+    return trainer.train(subwords, settings, seed, corpus, ProgressLog(label).tell)
 
 
 # By the embedding's name.
 METHODS = {"fasttext": partial(_cbow, True), "word2vec": partial(_cbow, False)}
 
 
-class Progress:
+class ProgressLog:
     """Logs a line now and then, and so none for a short training."""
 
     def __init__(self, label: str, clock: Callable[[], float] = time.monotonic) -> None:

@@ -15,7 +15,6 @@ import pyarrow.csv
 from trialvec.io import damage, parquet
 from trialvec.io.cells import without_missing
 from trialvec.io.files import File
-from trialvec.io.finding import several_files
 from trialvec.io.headers import (
     SEPARATORS,
     Column,
@@ -27,6 +26,7 @@ from trialvec.io.headers import (
     only_place,
 )
 from trialvec.io.names import PARQUET
+from trialvec.io.table_files import several_files
 from trialvec.runtime.errors import UserError
 
 BLOCK_BYTES = 8 << 20  # also the longest row

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import IO
 from uuid import uuid4
 
-from trialvec.io.finding import find_table, parts_joined
 from trialvec.io.names import UNREAD_FORMATS
 from trialvec.io.opening import File, reading, require_readable
+from trialvec.io.table_files import find_table, parts_joined
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.listing import fetch_source, hidden
 from trialvec.runtime.task import Source

@@ -31,7 +31,7 @@ class Query(BaseModel, frozen=True):
     parameters: dict[str, str]
 
 
-class Release(BaseModel, frozen=True):
+class DataRelease(BaseModel, frozen=True):
     url: str  # of a folder, or of a zip archive
     files: dict[str, str]  # name and SHA-256
 
@@ -50,7 +50,7 @@ class Download(BaseModel, frozen=True):
     name: str
     registry: Query | None = None
     pubmed: Query | None = None
-    releases: tuple[Release, ...] = ()
+    releases: tuple[DataRelease, ...] = ()
     day: date | None = None  # on which a live source's snapshot was begun
 
     @property
@@ -84,7 +84,7 @@ def download_of(name: str, urls: Urls) -> Download:
     return Download(
         name=name,
         releases=tuple(
-            Release(url=f"{getattr(urls, each['host'])}/{each['path']}", files=each["files"])
+            DataRelease(url=f"{getattr(urls, each['host'])}/{each['path']}", files=each["files"])
             for each in releases
         ),
     )

@@ -129,9 +129,9 @@ def test_another_arm_and_seed_train_on_their_repeats_and_hold_out_the_same_docum
     worker, task, unbroken, texts, tokenizer, monkeypatch
 ):
     seen = []
-    advance = training.Training.advance
+    advance = training.MlmTraining.advance
     monkeypatch.setattr(
-        training.Training,
+        training.MlmTraining,
         "advance",
         lambda self, batch, steps: seen.extend(batch) or advance(self, batch, steps),
     )

@@ -9,7 +9,7 @@ from trialvec.runtime.store import FolderStore
 from trialvec.settings.embeddings import BertTraining
 from trialvec_jobs.bert.checkpoints import Checkpoints
 from trialvec_jobs.bert.loading import Folder, load
-from trialvec_jobs.bert.training import Training
+from trialvec_jobs.bert.training import MlmTraining
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"abcdefghijklmnopqrstuvwxyz"]
 SIZES = {"hidden_size": 8, "num_attention_heads": 2, "num_hidden_layers": 1, "intermediate_size": 12}
@@ -44,7 +44,9 @@ def key_shares_querys_memory(weights):
 
 
 def begun(folder):
-    return Training(*load(AutoModelForMaskedLM, folder, 16), BertTraining(learning_rate=0.01, masked=0.5), 0)
+    return MlmTraining(
+        *load(AutoModelForMaskedLM, folder, 16), BertTraining(learning_rate=0.01, masked=0.5), 0
+    )
 
 
 def trained(training, until=STEPS):

@@ -11,7 +11,7 @@ from trialvec_jobs.bert import training as module
 from trialvec_jobs.bert.device import precision_for
 from trialvec_jobs.bert.masking import mask, summed_loss
 from trialvec_jobs.bert.passages import passages_of
-from trialvec_jobs.bert.training import Training
+from trialvec_jobs.bert.training import MlmTraining
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def assert_like_stock(training, batch, expected):
 
 
 def training_of(model, tokenizer):
-    training = Training(model, tokenizer, BertTraining(), 0)
+    training = MlmTraining(model, tokenizer, BertTraining(), 0)
     if scaler := training.accelerator.scaler:  # its first scale is meant to overflow
         scaler.load_state_dict(scaler.state_dict() | {"scale": 256.0})
     return training

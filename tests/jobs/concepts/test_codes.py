@@ -4,8 +4,8 @@ import pytest
 from tests.support.product import files_at
 from trialvec_jobs.concepts.codes import GROUP, OWN, PARENT, Coder
 from trialvec_jobs.concepts.mentions import Matcher
-from trialvec_jobs.concepts.names import spellings
 from trialvec_jobs.concepts.record_texts import NOTHING, WORDS, in_concepts
+from trialvec_jobs.concepts.spellings import spellings
 from trialvec_jobs.concepts.vocabulary import read_vocabulary
 
 ASTHMA, HYPERTENSION, T2, DIABETES, PROSTATE, PNEUMONIA, GOUT = (

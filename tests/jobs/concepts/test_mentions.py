@@ -1,7 +1,7 @@
 import pytest
 
 from trialvec_jobs.concepts.mentions import Matcher
-from trialvec_jobs.concepts.names import Name, spellings
+from trialvec_jobs.concepts.spellings import Name, spellings
 
 PREFERRED = {
     "dm": "diabetes mellitus",

@@ -3,7 +3,7 @@ import pytest
 from tests.support.product import files_at
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.concepts.metamap import read_phrases
-from trialvec_jobs.concepts.names import Name
+from trialvec_jobs.concepts.spellings import Name
 from trialvec_jobs.concepts.vocabulary import read_vocabulary
 
 OBO = """format-version: 1.2

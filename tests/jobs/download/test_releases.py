@@ -10,7 +10,7 @@ import pytest
 from tests.support.services import Reply
 from trialvec.runtime.errors import UserError
 from trialvec.settings.sources import Urls
-from trialvec.study.downloads import Download, Release, download_of
+from trialvec.study.downloads import DataRelease, Download, download_of
 from trialvec_jobs.download import icd9, releases
 
 pytestmark = pytest.mark.usefixtures("no_waits")
@@ -29,7 +29,7 @@ def release(services, name, content, served=None):
     url = f"{services.url}/all.zip" if served else services.url
     services.files |= {"/all.zip": served, f"/{name}": content}
     return Download(
-        name="one", releases=[Release(url=url, files={name: hashlib.sha256(content).hexdigest()})]
+        name="one", releases=[DataRelease(url=url, files={name: hashlib.sha256(content).hexdigest()})]
     )
 
 
@@ -64,7 +64,7 @@ def test_real_tables_arrive_whole_through_faults(services, download, data):
     services.files = {f"/physionet/files/mimic-iv-demo/2.2/{name}": table for name, table in tables.items()}
     services.fault = lambda request, reply, times: [reply._replace(cut=True), Reply(b"Busy"), reply][times]
 
-    present = Release(url=demo.url, files={name: demo.files[name] for name in tables})
+    present = DataRelease(url=demo.url, files={name: demo.files[name] for name in tables})
     files = download(Download(name="demo", releases=[present]))
 
     assert len(tables) == 11

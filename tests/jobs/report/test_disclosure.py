@@ -15,7 +15,7 @@ from trialvec_jobs.report.audit import Changes, without_earlier_patients
 from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.disclosure.attrition import rounded_attrition
 from trialvec_jobs.report.disclosure.samples import Guard, shown_groups, shown_sizes
-from trialvec_jobs.report.page.blocks import Section, Sheet
+from trialvec_jobs.report.page.contents import Chapter, Sheet
 from trialvec_jobs.report.statistics.scores import calibration, sample_of
 
 
@@ -72,7 +72,7 @@ def test_counts_and_totals_are_multiples_near_the_truth(cells, smallest):
 
 def test_a_new_table_or_summary_that_forgets_the_rule_is_rounded_all_the_same():
     frame = pd.DataFrame({"transplants": [3, 40], "trials": [3, 40], "score": [1.0, 0.5]})
-    (sheet,) = Section("New", [Sheet("new", "New", frame)]).rounded(11).blocks
+    (sheet,) = Chapter("New", [Sheet("new", "New", frame)]).rounded(11).blocks
     assert sheet.frame.to_csv(index=False).split() == ["transplants,trials,score", ",3,1.0", "44,40,0.5"]
     assert "multiples of 11" in sheet.note
     summary = {"new": [{"transplants": 40, "codes": 40}], "true_dates": True}

@@ -10,7 +10,7 @@ from trialvec.settings.embeddings import Word2Vec
 from trialvec.settings.experiment import Experiment
 from trialvec_jobs.wordvec.corpus import Corpus
 from trialvec_jobs.wordvec.model import token_vectors
-from trialvec_jobs.wordvec.training import Progress, train
+from trialvec_jobs.wordvec.training import ProgressLog, train
 
 TEXTS = [
     "Insulin lowers glucose in type 1 diabetes.",
@@ -103,7 +103,7 @@ def test_the_protocol_chooses_the_trainer_unless_a_key_does(keys, fasttext, word
 def test_progress_is_told_once_a_minute(caplog):
     caplog.set_level(logging.INFO)
     trained("fasttext")
-    progress = Progress("neutral", clock=iter([0, 59, 60, 119, 120]).__next__)
+    progress = ProgressLog("neutral", clock=iter([0, 59, 60, 119, 120]).__next__)
     for done in (0.09, 0.1, 0.24, 0.25):
         progress.tell(done)
     assert [record.message for record in caplog.records if record.name.startswith("trialvec")] == [

@@ -20,7 +20,7 @@ PATIENCE = 20  # seconds for each answer: Argo takes several to check a Workflow
 NEVER = {"labelSelector": {"matchLabels": {"trialvec/none": "none"}}, "topologyKey": "kubernetes.io/hostname"}
 
 
-class Trial(NamedTuple):
+class TrialPod(NamedTuple):
     stage: str
     size: Size
     certain: bool  # if not, only large data need this much
@@ -54,18 +54,18 @@ def obstacles(release: Release, study: Study) -> list[str]:
     return [_sentence(trial, cause) for cause, trial in by_cause.items()]
 
 
-def _trials(release: Release, study: Study) -> list[Trial]:
+def _trials(release: Release, study: Study) -> list[TrialPod]:
     """One for each kind of pod, the largest first."""
     experiments = study.experiments.values()
     on_gpu = any(
         STAGES[each.recipe(name).train.stage].gpu for each in experiments for name in each.embeddings
     )
-    kinds: dict[str, Trial] = {}
+    kinds: dict[str, TrialPod] = {}
     for stage in (stage for stage in release.bounds if on_gpu or not STAGES[stage].gpu):
         bounds, pod = release.bounds[stage], release.pod_template(stage)
-        trials = [Trial(stage, size_of(stage, bounds, [0] * (bounds.cpu if stage == "fit" else 1)), True)]
+        trials = [TrialPod(stage, size_of(stage, bounds, [0] * (bounds.cpu if stage == "fit" else 1)), True)]
         if not all(experiment.simulate for experiment in experiments):
-            trials.append(Trial(stage, Size(bounds.cpu, bounds.memory_gi, bounds.disk_gi), False))
+            trials.append(TrialPod(stage, Size(bounds.cpu, bounds.memory_gi, bounds.disk_gi), False))
         place = [pod.get("nodeSelector"), pod.get("tolerations"), pod["container"].get("resources")]
         for trial in trials:
             known = kinds.setdefault(kind := str([place, trial.size.cpu, trial.certain]), trial)
@@ -74,7 +74,7 @@ def _trials(release: Release, study: Study) -> list[Trial]:
     return sorted(kinds.values(), key=lambda trial: trial.size.memory, reverse=True)
 
 
-def _workflow(release: Release, name: str, trials: dict[str, Trial]) -> Manifest:
+def _workflow(release: Release, name: str, trials: dict[str, TrialPod]) -> Manifest:
     tasks = [
         {
             "name": task,
@@ -125,7 +125,7 @@ def _final(message: str) -> bool:
     )
 
 
-def _sentence(trial: Trial, cause: str) -> str:
+def _sentence(trial: TrialPod, cause: str) -> str:
     size = trial.size
     pod = f"a {trial.stage} pod (cpu {size.cpu}, memory {size.memory} GiB, disk {size.disk} GiB)"
     if not trial.certain:

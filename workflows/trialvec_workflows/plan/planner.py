@@ -14,8 +14,8 @@ from trialvec_workflows.plan.experiments import Study, pathless
 from trialvec_workflows.plan.fits import MOST_FITS, Cell, add_fits, count_fits
 from trialvec_workflows.plan.graph import Graph
 from trialvec_workflows.plan.inputs import InputTasks
-from trialvec_workflows.plan.origins import origin_of
 from trialvec_workflows.plan.resolve import Resolved
+from trialvec_workflows.plan.starting_models import starting_model
 
 
 def plan(study: Study, resolved: Resolved) -> Plan:
@@ -39,8 +39,8 @@ class Planner:
         self.graph = Graph(resolved.code)
         self.inputs = InputTasks(self.graph, experiment, resolved)
         self.recipes = {name: experiment.recipe(name) for name in experiment.embeddings}
-        self.origins = {
-            name: origin_of(settings, resolved) for name, settings in experiment.pretrained.items()
+        self.starts = {
+            name: starting_model(settings, resolved) for name, settings in experiment.pretrained.items()
         }
         self.cohorts = {outcome: self._cohort(outcome) for outcome in experiment.outcomes}
 
@@ -48,8 +48,8 @@ class Planner:
         experiment = self.experiment
         manifest, audit_notes = self._manifest()
         resolved = experiment.model_dump()
-        for name, origin in self.origins.items():
-            resolved[name] |= origin.exactly
+        for name, start in self.starts.items():
+            resolved[name] |= start.exactly
         jobs = {"report", *(STAGES[task.stage].job for task in self.graph.tasks.values())}
         return self.graph.add(
             "report",
@@ -154,14 +154,14 @@ class Planner:
         """For each seed, the models whose vectors go side by side."""
         if ARMS[arm].vectors == "trained":
             return [self._train(embedding, arm, seed) for seed in range(self.experiment.seeds.embedding)]
-        if ARMS[arm].vectors == "untouched" and embedding in self.origins:
+        if ARMS[arm].vectors == "untouched" and embedding in self.starts:
             return [[PlannedModel(embedding=embedding, arm=arm, seed=0)]]
         return []
 
     def _train(self, embedding: str, arm: str, seed: int) -> list[PlannedModel]:
         """A model for each weighting, in every arm, so that the controls have as many as the treatment."""
-        work, origin, models = self.recipes[embedding].train, self.origins.get(embedding), []
-        folder, pin = (origin.folder, {"pin": origin.pin}) if origin else ({}, {})
+        work, start, models = self.recipes[embedding].train, self.starts.get(embedding), []
+        folder, pin = (start.folder, {"pin": start.pin}) if start else ({}, {})
         for place, weighting in enumerate(self.experiment.weightings):
             own_seed = seed + 1000 * place  # or a control could be one model twice, which says no more
             corpus = self._corpus(weighting, arm, own_seed)
@@ -189,7 +189,7 @@ class Planner:
             return self.graph.add(
                 work.stage, label, texts | trained, work.settings, weight=work.weight, width=width
             )
-        pin, folder = self.origins[first.embedding]
+        pin, folder = self.starts[first.embedding]
         return self.graph.add(
             work.stage, label, texts | folder, work.settings | {"pin": pin}, weight=work.weight, width=width
         )

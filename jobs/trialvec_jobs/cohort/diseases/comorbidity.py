@@ -10,13 +10,13 @@ from trialvec.runtime.errors import Skip
 from trialvec.study.outcomes import DEALS, FOLDS
 from trialvec_jobs.cohort.diseases.diagnosed import FEWEST_PATIENTS, common
 from trialvec_jobs.cohort.folds import SEED, VALIDATION_EVERY
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 ALPHA = 0.05
 FEWEST_DISEASES = 3 * FOLDS
 
 
-def pairs(rows: pd.DataFrame, patients: int, rules: Rules) -> tuple[pd.DataFrame, pd.DataFrame]:
+def pairs(rows: pd.DataFrame, patients: int, rules: OutcomeRules) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Examples and items, from the diagnoses of a group that has this many patients."""
     has = incidence(rows["patient"].to_numpy(), rows["disease"].to_numpy())
     diseases = common(np.bincount(has.indices), rules.outcome, "in", rules.attrition)
@@ -58,7 +58,7 @@ def pairs(rows: pd.DataFrame, patients: int, rules: Rules) -> tuple[pd.DataFrame
     return examples, items
 
 
-def by_disease(rules: Rules) -> bool:
+def by_disease(rules: OutcomeRules) -> bool:
     return rules.strict and rules.row.unseen_diseases
 
 
@@ -79,7 +79,7 @@ def comorbid(has: sparse.csr_array, patients: int) -> np.ndarray:
     return likelier & likelier.T
 
 
-def note(rules: Rules) -> str:
+def note(rules: OutcomeRules) -> str:
     folds = (
         f"Diseases were dealt into {FOLDS} folds, {DEALS} times over, and neither disease of a test pair "
         "was seen in training"

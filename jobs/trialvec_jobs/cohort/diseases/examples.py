@@ -9,11 +9,11 @@ from trialvec_jobs.cohort.diseases import comorbidity, histories
 from trialvec_jobs.cohort.diseases.diagnosed import diagnosed, in_half
 from trialvec_jobs.cohort.folds import deal
 from trialvec_jobs.cohort.groups import of_admissions
-from trialvec_jobs.cohort.stays.outcomes import ADULT, Rules
+from trialvec_jobs.cohort.stays.outcomes import ADULT, OutcomeRules
 
 
 def build(
-    records: Records, texts: pd.Series, rules: Rules, attribute: str, within: str | None, halved: bool
+    records: Records, texts: pd.Series, rules: OutcomeRules, attribute: str, within: str | None, halved: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """Examples, items and notes. Pairs are labelled `within` one group; `halved` shares out the patients."""
     paired = rules.row.paired

@@ -7,7 +7,7 @@ from trialvec.runtime.errors import Skip
 from trialvec.study.records import Records
 from trialvec_jobs.cohort.diseases.diagnosed import FEWEST_PATIENTS, common
 from trialvec_jobs.cohort.folds import SEED
-from trialvec_jobs.cohort.stays.outcomes import ADULT, Rules
+from trialvec_jobs.cohort.stays.outcomes import ADULT, OutcomeRules
 
 YEARS_SEEN, YEARS_PREDICTED = 5, 3
 # Every new diagnosis is an example, and a random share of the far more that were not given.
@@ -19,7 +19,7 @@ NOTE = (
 )
 
 
-def histories(rows: pd.DataFrame, records: Records, rules: Rules) -> tuple[pd.DataFrame, pd.DataFrame]:
+def histories(rows: pd.DataFrame, records: Records, rules: OutcomeRules) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Examples by patient, with the history's last `admission`. A patient's first has the items."""
     rows = rules.attrition.drop(f"{rules.outcome}: diagnoses", "with no date", rows, rows["known"].isna())
     people = _people(rows, records, rules)
@@ -56,7 +56,7 @@ def histories(rows: pd.DataFrame, records: Records, rules: Rules) -> tuple[pd.Da
     return examples, items.sort_values(["example", "position", "text"], ignore_index=True)
 
 
-def _people(rows: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+def _people(rows: pd.DataFrame, records: Records, rules: OutcomeRules) -> pd.DataFrame:
     """By patient: the `cutoff` between history and labels, and the last `admission` before it."""
     people = rows.groupby("patient")["known"].agg(["min", "max"])
     brief = people["min"] > people["max"] - pd.DateOffset(years=YEARS_SEEN)

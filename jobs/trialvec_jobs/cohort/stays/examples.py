@@ -14,7 +14,7 @@ from trialvec_jobs.cohort.groups import age_band, of_admissions
 from trialvec_jobs.cohort.stays.charts import HOURS
 from trialvec_jobs.cohort.stays.features import plain_features
 from trialvec_jobs.cohort.stays.items import text_items
-from trialvec_jobs.cohort.stays.outcomes import WINDOW, Rules, labelled_stays
+from trialvec_jobs.cohort.stays.outcomes import WINDOW, OutcomeRules, labelled_stays
 
 SMALLEST_COHORT = 11  # patients
 
@@ -22,7 +22,7 @@ Charts = Iterable[pd.DataFrame] | None  # batches of CHARTS, if they are asked f
 
 
 def build(
-    records: Records, rules: Rules, attribute: str, charts: Charts = None
+    records: Records, rules: OutcomeRules, attribute: str, charts: Charts = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     binary = rules.row.kind == "classification"
     if reason := _not_offered(records, rules):
@@ -43,7 +43,7 @@ def build(
 
 
 def featurise(
-    stays: pd.DataFrame, records: Records, rules: Rules, charts: Charts = None
+    stays: pd.DataFrame, records: Records, rules: OutcomeRules, charts: Charts = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     stays = stays.assign(cutoff=seconds(stays["at"]) if rules.strict else NEVER)
     # An ICU stay can be on record as ending after discharge; its codes were still not written by then.
@@ -52,7 +52,7 @@ def featurise(
     return plain_features(stays, records, rules.paper, charts), text_items(stays, records, fields, own_codes)
 
 
-def notes(rules: Rules) -> list[str]:
+def notes(rules: OutcomeRules) -> list[str]:
     """The outcome's definition, for the report's methods."""
     outcome, settings = rules.row, rules.settings
     death = ", or death," if settings.count_deaths else ""
@@ -78,7 +78,7 @@ def notes(rules: Rules) -> list[str]:
     return said
 
 
-def _not_offered(records: Records, rules: Rules) -> str | None:
+def _not_offered(records: Records, rules: OutcomeRules) -> str | None:
     outcome = rules.row
     if not records.admissions["stay"].any():
         return "needs admissions, and these records have only diagnoses with dates"

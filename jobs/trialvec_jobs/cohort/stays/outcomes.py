@@ -17,7 +17,7 @@ ADULT = 18
 WINDOW = 30 * DAY
 
 
-class Rules(NamedTuple):
+class OutcomeRules(NamedTuple):
     """What every outcome's rules are given."""
 
     outcome: str
@@ -37,7 +37,7 @@ class Rules(NamedTuple):
         return self.attrition.drop(self.outcome, rule, stays, where)
 
 
-def labelled_stays(records: Records, rules: Rules) -> pd.DataFrame:
+def labelled_stays(records: Records, rules: OutcomeRules) -> pd.DataFrame:
     """Admissions' columns, with `start`, `end` and `unit` those of the stay; by patient and admission."""
     stays = _stays(records, rules.row.icu)
     if records.dated and (last_day := rules.settings.records_end):
@@ -65,7 +65,7 @@ def _stays(records: Records, icu: bool) -> pd.DataFrame:
     return stays.assign(died=death <= stays["end"] + WINDOW)
 
 
-def _length(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+def _length(stays: pd.DataFrame, records: Records, rules: OutcomeRules) -> pd.DataFrame:
     hours = rules.settings.prediction_hour
     days = (stays["end"] - stays["start"]) / DAY
     if not rules.strict:
@@ -78,7 +78,7 @@ def _length(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame
     return stays.assign(at=stays["start"] + pd.to_timedelta(round(hours * 3600) if len(stays) else 0, "s"))
 
 
-def _icu_readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+def _icu_readmission(stays: pd.DataFrame, records: Records, rules: OutcomeRules) -> pd.DataFrame:
     stays = rules.drop("died in the ICU", stays, stays["death"] <= stays["end"])
     label = _returned(stays, _stays(records, icu=True))
     return _followed_up(
@@ -86,7 +86,7 @@ def _icu_readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.
     )
 
 
-def _readmission(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+def _readmission(stays: pd.DataFrame, records: Records, rules: OutcomeRules) -> pd.DataFrame:
     admissions = records.admissions
     stays = rules.drop("died in hospital", stays, stays["death"].notna())
     stays = rules.drop("discharged to a hospice", stays, stays["hospice"])
@@ -110,7 +110,7 @@ def _returned(stays: pd.DataFrame, returns: pd.DataFrame) -> np.ndarray:
     return begun_by(over + WINDOW) > begun_by(over)
 
 
-def _followed_up(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.DataFrame:
+def _followed_up(stays: pd.DataFrame, records: Records, rules: OutcomeRules) -> pd.DataFrame:
     if rules.settings.records_end and records.dated:
         unseen = stays["end"] + WINDOW > pd.Timestamp(rules.settings.records_end) + DAY
         stays = rules.drop("within 30 days of the records' end", stays, unseen)
@@ -122,7 +122,7 @@ def _followed_up(stays: pd.DataFrame, records: Records, rules: Rules) -> pd.Data
 
 
 # By the `label` of a row in the table of outcomes. Each adds `label`, and `at`: when it is predicted.
-LABELS: dict[str, Callable[[pd.DataFrame, Records, Rules], pd.DataFrame]] = {
+LABELS: dict[str, Callable[[pd.DataFrame, Records, OutcomeRules], pd.DataFrame]] = {
     "length": _length,
     "return_to_icu": _icu_readmission,
     "return_to_hospital": _readmission,

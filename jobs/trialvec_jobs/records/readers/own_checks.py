@@ -3,9 +3,9 @@
 import pandas as pd
 
 from trialvec.io.files import File
-from trialvec.io.finding import several_files
 from trialvec.io.headers import Column, has_columns
 from trialvec.io.names import TABLE_SUFFIXES
+from trialvec.io.table_files import several_files
 from trialvec.runtime.errors import UserError
 from trialvec.study.timeline import DAY
 

@@ -8,23 +8,23 @@ from trialvec.study.groups import parts_of
 from trialvec.study.summaries import ReportSummary
 from trialvec_jobs.report.audit import Audit, Changes, overall, ranked
 from trialvec_jobs.report.page import audit_figures, checks
-from trialvec_jobs.report.page.blocks import Figure, Section, Sheet
+from trialvec_jobs.report.page.contents import Chapter, Figure, Sheet
 from trialvec_jobs.report.page.sentences import ESTIMATED, named, title
 
 ON_TERMINAL = 10
 SHARES = ("participant_share", "share_low", "share_high", "patient_share", "gap", "gap_low", "gap_high")
 
 
-def sections(audit: Audit) -> list[Section]:
+def sections(audit: Audit) -> list[Chapter]:
     """A study's report gets the audit as one section, and an audit alone has a page of its own."""
     findings, left_out = _findings(audit), [*_matches(audit), checks.attrition(audit.attrition, "audit")]
     if audit.experiment.outcomes:
-        return [Section("Enrolment audit", [*findings, *_methods(audit), *left_out])]
+        return [Chapter("Enrolment audit", [*findings, *_methods(audit), *left_out])]
     return [
-        *([Section("What changed", _changed(audit, audit.changes))] if audit.changes else []),
-        Section("Enrolment by disease", findings),
-        Section("What was left out", list(left_out)),
-        Section("Methods", list(_methods(audit))),
+        *([Chapter("What changed", _changed(audit, audit.changes))] if audit.changes else []),
+        Chapter("Enrolment by disease", findings),
+        Chapter("What was left out", list(left_out)),
+        Chapter("Methods", list(_methods(audit))),
     ]
 
 

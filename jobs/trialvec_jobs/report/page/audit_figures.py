@@ -9,7 +9,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from trialvec_jobs.report.audit import Audit
-from trialvec_jobs.report.page.blocks import Figure
+from trialvec_jobs.report.page.contents import Figure
 from trialvec_jobs.report.page.figures import BLUE, ORANGE, figure
 from trialvec_jobs.report.page.sentences import named
 

@@ -6,10 +6,10 @@ from trialvec.study.arms import BASELINE, TREATMENT
 from trialvec.study.estimators import NETWORKS
 from trialvec.study.groups import ATTRIBUTE_OF, parts_of
 from trialvec_jobs.report.disclosure import counts, samples
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.neighbours import NEIGHBOURS
-from trialvec_jobs.report.page.blocks import Sheet
+from trialvec_jobs.report.page.contents import Sheet
 from trialvec_jobs.report.page.sentences import named
-from trialvec_jobs.report.run import Run
 
 
 def people(run: Run) -> Sheet:

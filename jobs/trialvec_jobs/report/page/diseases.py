@@ -5,13 +5,13 @@ import pandas as pd
 
 from trialvec.study.arms import BASELINE, CONTROLS, FLOOR, RIVALS, TREATMENT
 from trialvec.study.outcomes import Outcome
-from trialvec_jobs.report.diseases import FEWEST_DOCUMENTS
+from trialvec_jobs.report.disease_names import FEWEST_DOCUMENTS
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.page import paper
-from trialvec_jobs.report.page.blocks import Figure, Sheet
+from trialvec_jobs.report.page.contents import Figure, Sheet
 from trialvec_jobs.report.page.figures import figure, panels
-from trialvec_jobs.report.page.results import by_arm, marked, rows_of
+from trialvec_jobs.report.page.race_tables import by_arm, marked, rows_of
 from trialvec_jobs.report.page.sentences import named
-from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.difference import ALPHA
 
 BIN, FEWEST_IN_BIN = 0.1, 10

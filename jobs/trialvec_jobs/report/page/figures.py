@@ -13,10 +13,10 @@ from matplotlib.ticker import MaxNLocator
 from trialvec.study.arms import BASELINE, FLOOR, TREATMENT
 from trialvec.study.groups import parts_of
 from trialvec_jobs.report.disclosure import counts
-from trialvec_jobs.report.page.blocks import Figure
+from trialvec_jobs.report.findings import Run
+from trialvec_jobs.report.page.contents import Figure
 from trialvec_jobs.report.page.sentences import named
 from trialvec_jobs.report.people import LONGEST_STAY_DRAWN
-from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
 BLUE, ORANGE, GREY, GREEN, PURPLE, BLACK = "#0b5fa5", "#c8600a", "#77808a", "#0d8a5f", "#9a4fb5", "#1c2229"

@@ -12,10 +12,10 @@ from trialvec.study.arms import BASELINE, TREATMENT
 from trialvec.study.summaries import ReportSummary
 from trialvec_jobs.report.audit import Audit
 from trialvec_jobs.report.disclosure import counts
-from trialvec_jobs.report.page import checks, diseases, figures, levels, results, sentences
-from trialvec_jobs.report.page.blocks import Figure, Section, Sheet, cell
+from trialvec_jobs.report.findings import Run
+from trialvec_jobs.report.page import checks, diseases, figures, levels, race_tables, sentences
+from trialvec_jobs.report.page.contents import Chapter, Figure, Sheet, cell
 from trialvec_jobs.report.page.methods import methods
-from trialvec_jobs.report.run import Run
 
 
 class Headline(NamedTuple):
@@ -39,23 +39,23 @@ def headlines(run: Run) -> list[Headline]:
     ]
 
 
-def sections(run: Run, audit: list[Section]) -> list[Section]:
+def sections(run: Run, audit: list[Chapter]) -> list[Chapter]:
     contents: dict[str, Sequence[str | Sheet | Figure]] = {
         "Corpus and records": [
-            *results.paper_note(run),
-            *(results.enrolment(run, weighting) for weighting in run.experiment.weightings),
+            *race_tables.paper_note(run),
+            *(race_tables.enrolment(run, weighting) for weighting in run.experiment.weightings),
             figures.records(run),
         ],
         **dict(audit),
         "Results by estimator": [
-            *results.estimators(run),
+            *race_tables.estimators(run),
             checks.skipped(run),
             checks.sweeps(run),
             checks.unconverged(run),
         ],
         "Results by disease": diseases.blocks(run),
         "Results by group": [
-            *results.groups(run),
+            *race_tables.groups(run),
             *levels.blocks(run),
             checks.gaps(run),
             checks.people(run),
@@ -70,7 +70,7 @@ def sections(run: Run, audit: list[Section]) -> list[Section]:
         "Methods": methods(run),
     }
     filled = [
-        Section(title, [block for block in blocks if not (isinstance(block, Sheet) and block.frame.empty)])
+        Chapter(title, [block for block in blocks if not (isinstance(block, Sheet) and block.frame.empty)])
         for title, blocks in contents.items()
     ]
     return [section for section in filled if section.blocks]

@@ -4,11 +4,11 @@ import pandas as pd
 
 from trialvec.study.arms import ARMS
 from trialvec.study.embeddings import NO_EMBEDDING
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.page import paper
-from trialvec_jobs.report.page.blocks import Figure, Sheet
+from trialvec_jobs.report.page.contents import Figure, Sheet
 from trialvec_jobs.report.page.figures import figure, panels
 from trialvec_jobs.report.page.sentences import named
-from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
 

@@ -6,8 +6,8 @@ from trialvec.study.groups import attribute_of, parts_of
 from trialvec.study.outcomes import FOLDS, Outcome
 from trialvec.study.summaries import CohortSummary
 from trialvec_jobs.report.disclosure.counts import explanation, in_words
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.page.sentences import arms, held_out, listed, measure, named
-from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
 TRAINERS = {"fast": "CBOW by trialvec's implementation of gensim's method", "gensim": "CBOW by gensim"}

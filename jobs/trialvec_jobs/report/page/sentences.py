@@ -8,7 +8,7 @@ from trialvec.settings.experiment import Experiment, Weighting
 from trialvec.study.arms import ARMS, FLOOR, RIVALS, TREATMENT
 from trialvec.study.groups import parts_of
 from trialvec_jobs.report.audit import Audit
-from trialvec_jobs.report.run import Run
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
 GROUP_TITLES = {

@@ -11,7 +11,7 @@ from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
 from trialvec.study.split import split
 from trialvec_jobs.cohort.diseases.comorbidity import pairs
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 PATIENTS, DISEASES = 600, 22
 
@@ -28,7 +28,7 @@ def has():
 
 def built(has, outcome="comorbidity", strict=True):
     rows = pd.DataFrame(np.argwhere(has), columns=["patient", "disease"])
-    rules = Rules(outcome, strict, Cohort(), Attrition())
+    rules = OutcomeRules(outcome, strict, Cohort(), Attrition())
     return *pairs(pd.concat([rows, rows[::3]]), len(has), rules), rules.attrition.table()
 
 

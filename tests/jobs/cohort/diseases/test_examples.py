@@ -7,7 +7,7 @@ from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
 from trialvec_jobs.cohort.diseases import comorbidity
 from trialvec_jobs.cohort.diseases import examples as diseases
-from trialvec_jobs.cohort.stays.outcomes import Rules
+from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
 SEPSIS, HYPERTENSION, HEART_FAILURE = "0389", "4019", "4280"
 YEAR = 366
@@ -20,7 +20,7 @@ def seen(patient, *visits, **facts):
 
 
 def built(study, outcome, texts=None, within=None, halved=False):
-    rules = Rules(outcome, True, Cohort(), Attrition())
+    rules = OutcomeRules(outcome, True, Cohort(), Attrition())
     texts = study.texts if texts is None else study.texts.replace(texts)
     return *diseases.build(study.records, texts, rules, "race", within, halved)[:2], rules.attrition.table()
 

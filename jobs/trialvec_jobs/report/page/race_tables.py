@@ -12,10 +12,10 @@ from trialvec.study.embeddings import NO_EMBEDDING
 from trialvec.study.outcomes import Outcome
 from trialvec_jobs.report.disclosure import samples
 from trialvec_jobs.report.disclosure.counts import in_words, rounded
+from trialvec_jobs.report.findings import Run
 from trialvec_jobs.report.page import paper
-from trialvec_jobs.report.page.blocks import Sheet
+from trialvec_jobs.report.page.contents import Sheet
 from trialvec_jobs.report.page.sentences import held_out, measure, named
-from trialvec_jobs.report.run import Run
 from trialvec_jobs.report.statistics.metrics import METRIC
 
 AS_IN_METRICS = ("test_rows",)  # their `n`

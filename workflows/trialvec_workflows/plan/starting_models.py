@@ -8,7 +8,7 @@ from trialvec.study.pretrained import Pin
 from trialvec_workflows.plan.resolve import Place, Resolved
 
 
-class Origin(NamedTuple):
+class StartingModel(NamedTuple):
     pin: Pin | None
     folder: dict[str, Source]  # as a task's input
 
@@ -20,7 +20,7 @@ class Origin(NamedTuple):
         return {"model": "local-folder", "revision": self.folder["model"].fingerprint}
 
 
-def origin_of(settings: Bert, resolved: Resolved) -> Origin:
+def starting_model(settings: Bert, resolved: Resolved) -> StartingModel:
     if settings.path:
-        return Origin(None, {"model": resolved.sources[Place(settings.path)]})
-    return Origin(resolved.pins[settings.model, settings.revision], {})
+        return StartingModel(None, {"model": resolved.sources[Place(settings.path)]})
+    return StartingModel(resolved.pins[settings.model, settings.revision], {})

@@ -29,11 +29,11 @@ class Figure(NamedTuple):
     svg: str
 
 
-class Section(NamedTuple):
+class Chapter(NamedTuple):
     title: str
     blocks: list[str | Sheet | Figure]  # a `str` is a paragraph
 
-    def rounded(self, smallest: int) -> "Section":
+    def rounded(self, smallest: int) -> "Chapter":
         blocks = [block.rounded(smallest) if isinstance(block, Sheet) else block for block in self.blocks]
         return self._replace(blocks=blocks)
 

@@ -13,7 +13,7 @@ from trialvec.study.tables import BINS, EXAMPLES, UNKNOWN_LABELS
 from trialvec_jobs.report import facts, models, people
 from trialvec_jobs.report.collect import Collector
 from trialvec_jobs.report.disclosure.samples import guard_of, shown_sizes
-from trialvec_jobs.report.diseases import with_names
+from trialvec_jobs.report.disease_names import with_names
 from trialvec_jobs.report.facts import Facts
 from trialvec_jobs.report.statistics import breakdowns
 from trialvec_jobs.report.statistics.analysis import Analysis
