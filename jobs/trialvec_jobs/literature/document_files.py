@@ -17,16 +17,18 @@ class ReadDocuments(NamedTuple):
 
 
 def read(files: Files, wanted: Wanted, *, linked_elsewhere: bool) -> ReadDocuments:
-    if not files.find("documents"):
-        if xml := [file for file in files.all if file.suffix == ".xml"]:
-            return _pubmed(xml, wanted)
-        if found := study_files(files):
-            note = "The documents are the registry's descriptions of the trials, not abstracts of papers."
-            return ReadDocuments(
-                "ClinicalTrials.gov API v2", read_studies(found, registry.document_of), (note,)
-            )
+    if xml := pubmed_files(files):
+        return _pubmed(xml, wanted)
+    if not files.find("documents") and (found := study_files(files)):
+        note = "The documents are the registry's descriptions of the trials, not abstracts of papers."
+        return ReadDocuments("ClinicalTrials.gov API v2", read_studies(found, registry.document_of), (note,))
+    notes: list[str] = []
     file = files.table("documents", "PubMed XML or API v2 JSON")
-    return ReadDocuments("plain table", plain_tables.read_documents(file, linked_elsewhere))
+    return ReadDocuments("plain table", plain_tables.read_documents(file, linked_elsewhere, notes), notes)
+
+
+def pubmed_files(files: Files) -> list[File]:
+    return [] if files.find("documents") else [file for file in files.all if file.suffix == ".xml"]
 
 
 def _pubmed(xml: list[File], wanted: Wanted) -> ReadDocuments:

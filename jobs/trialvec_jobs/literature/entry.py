@@ -15,7 +15,8 @@ def literature(job: Job) -> None:
     link_files = plain_tables.link_files(files, job.files("links") if job.has("links") else None)
     trials = job.input("enrolment")
     renumbered = dict(trials.table(FORMER_NUMBERS).itertuples(index=False))
-    links = links_of(plain_tables.read_links(link_files), renumbered, attrition) if link_files else {}
+    listed = plain_tables.read_links(link_files, to_pubmed=bool(document_files.pubmed_files(files)))
+    links = links_of(listed, renumbered, attrition) if link_files else {}
     linker = Linker(links, set(trials.table(ENROLMENT, ["nct_id"])["nct_id"].tolist()), renumbered)
     source = document_files.read(files, linker.wanted, linked_elsewhere=bool(link_files))
     found = documents_of(source.records, linker, attrition)

@@ -10,7 +10,8 @@ from trialvec_jobs.literature.linking import Linker, documents_of, links_of
 def inspect(files: Files, links: Files | None, as_csv: bool) -> str:
     """As CSV, a document has a row for each of its trials, or one with no `nct_id`."""
     attrition, link_files = Attrition(), plain_tables.link_files(files, links)
-    linker = Linker(links_of(plain_tables.read_links(link_files), {}, attrition) if link_files else {}, None)
+    listed = plain_tables.read_links(link_files, to_pubmed=bool(document_files.pubmed_files(files)))
+    linker = Linker(links_of(listed, {}, attrition) if link_files else {}, None)
     source = document_files.read(files, linker.wanted, linked_elsewhere=bool(link_files))
     found = documents_of(source.records, linker, attrition)
     rows = found.explode("nct_id")

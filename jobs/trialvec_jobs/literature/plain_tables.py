@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trialvec.io import cells, times
+from trialvec.io.citations import pmid, trial_ids
 from trialvec.io.delimited import read_table
 from trialvec.io.files import File, Files
-from trialvec.io.headers import Column
+from trialvec.io.headers import Column, header
+from trialvec.io.repeats import REPEATED, repeats
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature.document import Document
 
@@ -19,25 +21,29 @@ REFERENCES = "study_references"
 _PMID = r"^([1-9]\d{4,}|\d{1,2}([,.' ]\d{3}){2})([.,]00?)?$"
 
 
-def read_documents(file: File, linked_elsewhere: bool) -> Iterator[Document]:
-    """A document has one row for each of its trials, or one row that lists them."""
-    if linked_elsewhere:
-        table = _read(file, ["text"], ["nct_id", "year"])
-    else:
-        table = _read(file, ["nct_id", "text"], ["year"])
+def read_documents(file: File, linked_elsewhere: bool, notes: list[str]) -> Iterator[Document]:
+    """A document has one row for each of its trials, or one row that lists them. Adds to `notes`."""
+    columns: list[Column] = ["text"] if linked_elsewhere else ["nct_id", "text"]
+    optional: list[Column] = ["nct_id", "year"] if linked_elsewhere else ["year"]
+    table = _read(file, columns, optional)
+    if again := repeats(table, file, [DOC_ID, *columns], optional).sum():
+        notes.append(f"Rows of the table of documents that were {REPEATED} were left out: {again:,}.")
     if (table["doc_id"] == "").any():
         raise UserError(f"{file.name} has a row with no doc_id; fill it in on every row")
-    years = _years(list(table["year"].unique()), file)
-    documents: dict[str, Document] = {}
-    for doc_id, trials, year, text in table[["doc_id", "nct_id", "year", "text"]].to_numpy().tolist():
-        new = Document(doc_id, _trials(trials), years[year], " ".join(text.split()))
-        if old := documents.get(new.doc_id):
+    years, of_pmids = _years(list(table["year"].unique()), file), _of_pmids(file)
+    documents: dict[tuple[str, int], Document] = {}
+    for cell, trials, year, text in table[["doc_id", "nct_id", "year", "text"]].to_numpy().tolist():
+        doc_id, version = pmid(cell) if of_pmids else (cell, 1)
+        new = Document(doc_id, trial_ids(trials), years[year], " ".join(text.split()), version=version)
+        if old := documents.get((doc_id, version)):
             if old.text and new.text and old.text != new.text:
                 raise UserError(
                     f"{file.name} has two texts for document {doc_id[:40]}; give each its own doc_id"
                 )
-            new = Document(new.doc_id, old.trials + new.trials, old.year or new.year, old.text or new.text)
-        documents[new.doc_id] = new
+            new = new._replace(
+                trials=old.trials + new.trials, year=old.year or new.year, text=old.text or new.text
+            )
+        documents[doc_id, version] = new
     yield from documents.values()
 
 
@@ -47,14 +53,16 @@ def link_files(documents: Files, links: Files | None) -> list[File]:
     return [file for file in (documents.find(REFERENCES), named) if file]
 
 
-def read_links(files: list[File]) -> pd.DataFrame:
+def read_links(files: list[File], to_pubmed: bool) -> pd.DataFrame:
     """`doc_id`, `nct_id`, and the `kind` of reference that AACT's `study_references` gives."""
-    rows = [
-        (doc_id, nct_id, kind)
-        for file in files
-        for doc_id, trials, kind in _read(file, ["nct_id"], ["reference_type"]).to_numpy().tolist()
-        for nct_id in _trials(trials) or ("",)
-    ]
+    rows = []
+    for file in files:
+        of_pmids = to_pubmed or _of_pmids(file)
+        rows += [
+            (pmid(doc_id)[0] if of_pmids else doc_id, nct_id, kind)
+            for doc_id, trials, kind in _read(file, ["nct_id"], ["reference_type"]).to_numpy().tolist()
+            for nct_id in trial_ids(trials) or ("",)
+        ]
     return pd.DataFrame(rows, columns=["doc_id", "nct_id", "kind"], dtype=str)
 
 
@@ -73,8 +81,9 @@ def _read(file: File, columns: list[Column], optional: list[Column]) -> pd.DataF
     return table.assign(doc_id=pc.if_else(numbers, plain, written).to_pandas())
 
 
-def _trials(cell: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\s,;|]+", cell.upper()))
+def _of_pmids(file: File) -> bool:
+    """Under `doc_id`, 23349433.2 may as well be a paper's second section as its second version."""
+    return header(file, [DOC_ID]).name_of(DOC_ID) == "pmid"
 
 
 def _years(texts: list[str], file: File) -> dict[str, int | None]:

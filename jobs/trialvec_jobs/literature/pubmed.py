@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from lxml import etree
 
+from trialvec.io.citations import nct_numbers
 from trialvec.io.files import File
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.literature.document import Deletion, Document, Wanted, joined
@@ -80,7 +81,7 @@ def _document(record: Any, wanted: Wanted, file: File) -> Document:
     if not pmid:
         raise UserError(f"{file.name} has a record with no PMID at line {record.sourceline}; get it again")
     numbers: Any = _ACCESSIONS(record)
-    trials = tuple(f"NCT{found}" for found in re.findall(r"(?i)NCT[\s-]*(\d{8})(?!\d)", " ".join(numbers)))
+    trials = nct_numbers(" ".join(numbers))
     version = _version(first) or 1
     if not wanted(pmid, trials):
         return Document(pmid, trials, version=version)

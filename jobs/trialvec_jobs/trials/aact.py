@@ -2,21 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import date
 from itertools import groupby
 from operator import itemgetter
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trialvec.io.cells import MISSING
+from trialvec.io.citations import trial_id
+from trialvec.io.columns import DAY, TEXT
 from trialvec.io.delimited import read_batches
 from trialvec.io.files import File, Files
+from trialvec.io.headers import header
+from trialvec.io.repeats import REPEATED
+from trialvec.io.typed import Ambiguous, Tables, one_row_each
 from trialvec.runtime.errors import UserError
 from trialvec_jobs.trials.baseline import Baseline, Reported, is_participants, measures
 from trialvec_jobs.trials.labels import Labels
 from trialvec_jobs.trials.rules import attributes_of, is_people
 from trialvec_jobs.trials.trial import Registration, Trial
 
+_STUDY, _SUBMITTED = ["nct_id", "study_type", "overall_status"], "study_first_submitted_date"
+_LABELS = ("classification", "category")
 _CELL = [
     "nct_id",
     "title",
@@ -29,31 +37,71 @@ _CELL = [
 ]
 
 
-def read(files: Files, labels: Labels) -> Iterator[Trial]:
+def read(files: Files, labels: Labels, notes: list[str]) -> Iterator[Trial]:
+    """Adds to `notes` what the report should say."""
     names = ("studies", "result_groups", "baseline_counts", "baseline_measurements")
     studies_file, groups, counts, measurements = map(files.require, names)
-    studies = {
-        nct_id: (Registration.of(kind, status, _date(submitted, studies_file)), enrolled)
-        for nct_id, kind, status, submitted, enrolled in _rows(
-            _select(
-                studies_file,
-                ["nct_id", "study_type", "overall_status"],
-                ["study_first_submitted_date", "enrollment"],
-            )
-        )
-    }
+    studies = _studies(studies_file, notes)
     titles = _by_column(groups, "title", "result_type", lambda kind: kind.lower() == "baseline")
     sizes = _by_column(counts, "count", "units", is_people)
-    cells = _select(measurements, _CELL, ["description"], "title", lambda title: bool(attributes_of(title)))
+    cells = _cells(measurements, labels, notes)
     # The sort is stable, so a trial's rows keep their order.
     for nct_id, rows in groupby(_rows(cells, pc.sort_indices(cells["nct_id"])), itemgetter(0)):
         registration, enrolled = studies.pop(nct_id, (None, ""))
         if registration is None:
             raise UserError(f"{studies_file.name} lacks trial {nct_id[:20]}; use the tables of one export")
         baseline = Baseline(titles[nct_id], sizes[nct_id], enrolled, _reported(rows))
-        yield Trial(nct_id, measures(baseline, labels), registration)
+        yield Trial(trial_id(nct_id), measures(baseline, labels), registration)
     for nct_id, (registration, _) in studies.items():
-        yield Trial(nct_id, [], registration)
+        yield Trial(trial_id(nct_id), [], registration)
+
+
+def _studies(file: File, notes: list[str]) -> dict[str, tuple[Registration, str]]:
+    """Each trial's registration, and the number that it enrolled."""
+    found, tables = header(file, _STUDY), Tables()
+    kinds = dict.fromkeys([*_STUDY, "enrollment"], TEXT) | {_SUBMITTED: DAY}
+    try:
+        rows = tables.read(file, "studies", **{c: (c, kind) for c, kind in kinds.items() if found.name_of(c)})
+    except Ambiguous:
+        raise UserError(
+            f"{file.name} has dates that can be read day first or month first; write them as YYYY-MM-DD"
+        ) from None
+    _note_repeats("studies", tables.repeated.get("studies", (0, 0))[1], notes)
+    rows = one_row_each(rows, "nct_id", file, "nct_id").reindex(columns=list(kinds))
+    days = [None if pd.isna(day) else day.date() for day in rows.pop(_SUBMITTED)]
+    return {
+        nct_id: (Registration.of(kind, status, day), enrolled)
+        for (nct_id, kind, status, enrolled), day in zip(
+            rows.to_numpy(object, na_value="").tolist(), days, strict=True
+        )
+    }
+
+
+def _cells(file: File, labels: Labels, notes: list[str]) -> pa.Table:
+    """Of the measures that may be of an attribute."""
+    cells = _select(file, _CELL, ["description", "id"], "title", lambda title: bool(attributes_of(title)))
+    # Two measures can have equal rows, so only a row's id tells that it is a repeat.
+    ids = cells["id"].to_pandas()
+    if (shared := (ids != "") & ids.duplicated(keep=False)).any():
+        again = cells.filter(shared.to_numpy()).to_pandas().set_axis(ids.index[shared]).duplicated()
+        cells = cells.filter(~again.reindex(ids.index, fill_value=False).to_numpy())
+        _note_repeats("baseline_measurements", again.sum(), notes)
+    # Where a missing label is an empty cell, `None` and `N/A` are labels that the trial wrote.
+    as_written = any(pc.any(pc.equal(cells[name], "")).as_py() for name in _LABELS)
+    missing = pa.array([word for word in MISSING if word not in labels.mapped])
+    return pa.table(
+        {
+            name: column
+            if as_written and name in _LABELS
+            else pc.if_else(pc.is_in(column, missing), "", column)
+            for name, column in zip(cells.column_names, cells.columns, strict=True)
+            if name != "id"
+        }
+    )
+
+
+def _note_repeats(table: str, rows: int, notes: list[str]) -> None:
+    notes += [f"Rows of AACT's {table} that were {REPEATED} were left out: {rows:,}."] if rows else []
 
 
 def _reported(cells: Iterator[tuple[str, ...]]) -> list[Reported]:
@@ -85,11 +133,7 @@ def _by_column(file: File, value: str, by: str, wanted: Callable[[str], bool]) -
 
 
 def _select(
-    file: File,
-    columns: list[str],
-    optional: list[str],
-    by: str = "nct_id",
-    wanted: Callable[[str], bool] = bool,
+    file: File, columns: list[str], optional: list[str], by: str, wanted: Callable[[str], bool]
 ) -> pa.Table:
     """The rows whose cell `by` is wanted. Each distinct cell of a batch is judged once."""
     batches = []
@@ -104,12 +148,3 @@ def _rows(table: pa.Table, order: pa.Array | None = None) -> Iterator[tuple[str,
         yield from zip(
             *(column.to_numpy(zero_copy_only=False).tolist() for column in batch.columns), strict=True
         )
-
-
-def _date(cell: str, file: File) -> date | None:
-    try:
-        return date.fromisoformat(cell[:10]) if cell else None
-    except ValueError:
-        raise UserError(
-            f"{file.name} has the date '{cell[:40]}'; use AACT's own file, with YYYY-MM-DD"
-        ) from None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from trialvec.io.citations import trial_id
 from trialvec.io.delimited import read_batches
 from trialvec.io.files import Files
 from trialvec.study.tables import FORMER_NUMBERS
@@ -22,7 +23,7 @@ def with_former_numbers(trials: Iterator[Trial], files: Files) -> Iterator[Trial
             rows = batch.to_pandas()
             aliases = rows[rows[_KIND[0]].str.lower() == "nct_alias"]
             for nct_id, number in zip(aliases["nct_id"], aliases["id_value"], strict=True):
-                former[nct_id.upper()].append(number.upper())
+                former[trial_id(nct_id)].append(trial_id(number))
     for trial in trials:
         yield trial._replace(former=tuple(former[trial.nct_id])) if trial.nct_id in former else trial
 

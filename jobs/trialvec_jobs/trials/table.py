@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from trialvec.io.cells import MISSING, plain_numbers
+from trialvec.io.citations import trial_id
 from trialvec.io.delimited import read_table
 from trialvec.io.files import File
 from trialvec.io.headers import Column
@@ -37,8 +38,9 @@ def read(file: File, labels: Labels, notes: list[str]) -> Iterator[Trial]:
         if not attributes_of(attribute):
             raise UserError(f"{file.name} has the attribute '{attribute[:40]}'; use {', '.join(GROUPS)}")
     counts = _counts(list(table["count"].unique()), file)
+    numbers = table["nct_id"].map({cell: trial_id(cell) for cell in table["nct_id"].unique()})
     trials: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    columns = table["nct_id"].str.upper(), table["attribute"].map(titles), table["label"], table["count"]
+    columns = numbers, table["attribute"].map(titles), table["label"], table["count"]
     for nct_id, title, label, cell in zip(*(column.tolist() for column in columns), strict=True):
         trials[nct_id][title].append(Row(label, counts[cell]))
     for nct_id, tables in trials.items():

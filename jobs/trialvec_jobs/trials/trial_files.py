@@ -20,7 +20,7 @@ def read(files: Files, labels: Labels) -> ReadTrials:
     if files.find("baseline_measurements") or (len(files.all) > 1 and files.find("studies")):
         lacking = f"The export had no table {former.TABLE}, so papers were not linked by former NCT numbers."
         notes = [] if files.find(former.TABLE) else [lacking]
-        return ReadTrials("AACT", former.with_former_numbers(aact.read(files, labels), files), notes)
+        return ReadTrials("AACT", former.with_former_numbers(aact.read(files, labels, notes), files), notes)
     if not files.find("enrolment") and (found := study_files(files)):
         return ReadTrials("ClinicalTrials.gov API v2", api.read(found, labels))
     notes = ["A plain table has no study type, status or date, so trials were not filtered by them."]

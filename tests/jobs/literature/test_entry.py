@@ -119,3 +119,34 @@ def test_missing_values_and_placeholder_dates_in_any_spelling(run):
     )
     assert done.table(DOCUMENTS)["year"].isna().tolist() == [True, True]
     assert removed(done, "documents") == {"linked to no trial": 1, "no text": 1}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "NCT 02513394",
+        "nct-02513394.",
+        "['NCT02513394', 'NCT9']",
+        "https://clinicaltrials.gov/study/NCT02513394",
+    ],
+)
+def test_an_nct_number_as_people_write_it(run, cell):
+    done = run(documents=f'{HEADER}a,"{cell}",2001,Gout\nb,,2001,Flu\n', links=f'doc_id,nct_id\nb,"{cell}"\n')
+    assert done.table(LINKS).to_numpy().tolist() == [["a", "NCT02513394"], ["b", "NCT02513394"]]
+
+
+def test_of_a_pmid_with_versions_the_newest_is_read_and_sections_stay_apart(run):
+    rows = "23349433.2,NCT1,2002,New\n23349433,NCT1,2001,Old\n23349433,NCT1,2001,Old\n"
+    done = run(
+        documents=HEADER.replace("doc_id", "pmid") + rows, links="pmid,nct_id\nPMID: 23349433.1,NCT2\n"
+    )
+    assert done.table(DOCUMENTS)["text"].tolist() == ["New"]
+    assert done.table(LINKS).to_numpy().tolist() == [["23349433", "NCT1"], ["23349433", "NCT2"]]
+    sections = run(documents=HEADER + rows)
+    assert sections.table(DOCUMENTS)["text"].tolist() == ["Old", "New"]
+    assert sections.summary()["notes"][0].endswith("identical to an earlier row were left out: 1.")
+
+
+def test_a_link_to_a_version_of_a_paper_in_pubmed(run, data):
+    done = run(documents=data / "pubmed" / "efetch", links="doc_id,nct_id\n27797938.2,NCT1\n")
+    assert done.table(LINKS).to_numpy().tolist() == [["27797938", "NCT1"]]
