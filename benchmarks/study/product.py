@@ -14,7 +14,7 @@ from trialvec.runtime.store import record_name
 from trialvec.settings.embeddings import Pooling
 from trialvec.study.manifest import RunManifest
 from trialvec.study.tables import DOCUMENTS, EXAMPLES, PREDICTIONS, REPEATS
-from trialvec_jobs.fit.entry import _fold
+from trialvec_jobs.fit.fold import Fold
 from trialvec_workflows.local import runner
 from trialvec_workflows.store import runs
 
@@ -92,10 +92,10 @@ class Product:
         cohort = self.artifact(task.inputs["cohort"])
         vectors = self.artifact(task.inputs["vectors"]) if "vectors" in task.inputs else None
         settings = {key: task.settings[key] for key in ("kind", "fold", "validate", "oversample")}
-        fold = _fold(cohort, vectors, Pooling(), **settings)
-        test = fold.rows[fold.rows["test"]]
+        fold = Fold(cohort, vectors, Pooling(), **settings)
+        test = fold.held_out.query("test")
         return {
-            "train": fold.train,
+            "train": fold.training_matrix(),
             "train_labels": fold.train_labels,
             "test": fold.matrix(test["example"].to_numpy()),
             "test_labels": test["label"].to_numpy(),

@@ -38,12 +38,17 @@ def matrix(
     fields: Collection[sparse.csr_array],
     vectors: np.ndarray,
     combine: str,
+    to_sort: bool = False,
 ) -> np.ndarray:
-    """In float64, or least squares would take the weaker directions of an embedding for rounding error."""
+    """In float64, or least squares would take the weaker directions of an embedding for rounding error.
+
+    Trees see only float32, and the fast ones sort each column where it lies.
+    """
     start, width = plain.shape[1], vectors.shape[1]
-    features = np.empty((len(rows), start + len(fields) * width))
+    shape = len(rows), start + len(fields) * width
+    features = np.empty(shape, np.float32, order="F") if to_sort else np.empty(shape)
     features[:, :start] = plain[rows]
     for place, weights in enumerate(fields):  # one field at a time, since the matrix can take gigabytes
         features[:, start + place * width :][:, :width] = pool(weights[rows], vectors, combine)
-    features.flags.writeable = False  # the next estimator gets the same matrix
+    features.flags.writeable = to_sort  # otherwise the next estimator gets the same matrix
     return features

@@ -13,13 +13,25 @@ class Stock(NamedTuple):
     weight: float  # seconds, as measured on 40,000 ICU stays of 240 columns, to start long fits first
 
 
-# Those with a faster class of the same method, and its weight.
+class Fast(NamedTuple):
+    module: str  # of `trialvec_jobs.fit.fast`
+    weight: float
+
+
+# Those with a faster or leaner class of the same method.
 FAST = {
-    "GradientBoostingRegressor": 22,
-    "AdaBoostClassifier": 2,
-    "DecisionTreeClassifier": 2,
-    "RandomForestClassifier": 7,
-    "SGDClassifier": 8,
+    "GradientBoostingRegressor": Fast("trees", 22),
+    "AdaBoostClassifier": Fast("trees", 2),
+    "DecisionTreeClassifier": Fast("trees", 2),
+    "RandomForestClassifier": Fast("trees", 7),
+    "XGBRegressor": Fast("xgb", 4),
+    "SGDClassifier": Fast("sgd", 8),
+    "LinearSVR": Fast("svr", 5),
+    "LinearRegression": Fast("linear", 1),
+    "LinearSVC": Fast("linear", 1),
+    "RidgeClassifier": Fast("linear", 1),
+    "MLPClassifier": Fast("networks", 2),
+    "MLPRegressor": Fast("networks", 4),
 }
 
 # The paper's `n_jobs=8` is left out: a fit gets one core, and fits run side by side.

@@ -12,9 +12,9 @@ NUMBERS = 5 * FEATURES[:, 0] + RNG.standard_normal(500) / 2
 LABELS = {"regression": NUMBERS, "classification": (NUMBERS > 0).astype(int)}
 
 
-def scores(name, seed):
+def scores(name, seed, fast=False):
     stock = STOCK[name]
-    estimator = build(stock.path, stock.params, stock.kind, seed)
+    estimator = build(stock.path, stock.params, stock.kind, seed, fast)
     fit(estimator, FEATURES[:400], LABELS[stock.kind][:400])
     return predict(estimator, FEATURES[400:], stock.kind)["score"]
 
@@ -28,7 +28,8 @@ def test_each_of_the_papers_estimators_learns(name):
 
 @pytest.mark.parametrize("name", [name for name, stock in STOCK.items() if not stock.seeded])
 def test_no_seed_changes_those_that_are_fitted_once(name):
-    assert scores(name, 0).equals(scores(name, 1))
+    for fast in (False, True):
+        assert scores(name, 0, fast).equals(scores(name, 1, fast))
 
 
 def test_a_fit_gets_its_seed_and_one_thread_unless_the_user_says_otherwise():

@@ -1,4 +1,4 @@
-"""Each fast class is held to scikit-learn's class of the same name."""
+"""Each fast class is held to its library's class of the same name."""
 
 import subprocess
 import sys
@@ -126,6 +126,62 @@ def test_sgd_with_the_papers_parameters_ends_where_the_stock_class_does(uci):
     assert_same("SGDClassifier", {}, *uci, within=0.01)
 
 
+@pytest.mark.parametrize("name", ["DecisionTreeClassifier", "AdaBoostClassifier"])
+def test_trees_are_the_same_on_more_rows_than_16_bits_can_number(name):
+    few = {"max_depth": 12} if name == "DecisionTreeClassifier" else {"n_estimators": 2}
+    features, numbers = awkward(100_000, 0)
+    assert_same(name, few, features[:, [1, 6, 10]], numbers)
+
+
+@pytest.mark.parametrize(("rows", "seed"), [(45, 0), (45, 1), (300, 2), (1500, 3)])
+def test_xgboosts_trees_are_the_same_to_the_bit(rows, seed):
+    features, numbers = awkward(rows, seed)
+    assert_same("XGBRegressor", {}, features, np.exp(numbers / 2), within=0)
+
+
+@pytest.mark.parametrize(("rows", "ours"), [(150, True), (1500, False)])
+def test_xgboost_grows_its_own_trees_where_a_bin_has_many_rows(uci, rows, ours):
+    features, numbers = (each[:rows] for each in uci)
+    assert_same("XGBRegressor", {}, features, numbers, within=0)
+    estimator = build(STOCK["XGBRegressor"].path, {}, "regression", 0, fast=True)
+    assert bool(estimator.fit(features, numbers).trees_) == ours
+
+
+@pytest.mark.parametrize("params", [{}, {"C": 0.05, "epsilon": 0.5, "tol": 0.01}, {"max_iter": 3}])
+@pytest.mark.parametrize("seed", range(2))
+def test_svr_takes_liblinears_steps(uci, params, seed):
+    assert_same("LinearSVR", params, *uci, seed=seed, within=1e-9)
+
+
+@pytest.mark.parametrize("name", ["MLPClassifier", "MLPRegressor"])
+@pytest.mark.parametrize("params", [{}, {"early_stopping": False, "shuffle": False, "max_iter": 3}])
+def test_a_network_is_the_same_to_the_bit(uci, name, params):
+    assert_same(name, params | {"hidden_layer_sizes": [8]}, *uci, within=0)
+
+
+def test_least_squares_is_the_same_with_dependent_and_weak_columns():
+    features, numbers = awkward(4000, 0)
+    assert_same("LinearRegression", {}, features, numbers, within=1e-8)
+
+
+@pytest.mark.parametrize(("params", "within"), [({}, 0.01), ({"tol": 1e-9}, 1e-5)])
+@pytest.mark.parametrize("name", ["LinearSVC", "RidgeClassifier"])
+def test_a_linear_classifier_is_as_near_to_the_stock_class_as_their_tolerance(uci, name, params, within):
+    ours, theirs = (predictions(name, params, *uci, fast) for fast in (True, False))
+    np.testing.assert_allclose(ours["score"], theirs["score"], rtol=0, atol=within)
+    assert ours["predicted"].tolist() == (ours["score"] > 0).tolist()
+    assert ours["converged"].all()
+
+
+def test_a_support_vector_classifier_that_stops_at_its_limit_says_so(uci):
+    assert not predictions("LinearSVC", {"max_iter": 1}, *uci, fast=True)["converged"].any()
+
+
+@pytest.mark.parametrize("name", ["LinearRegression", "LinearSVC", "RidgeClassifier"])
+def test_with_few_rows_for_its_columns_a_linear_model_is_the_stock_classs(name):
+    assert_same(name, {}, *awkward(36, 0), within=0)
+
+
 @pytest.mark.parametrize(
     ("name", "params"),
     [
@@ -137,17 +193,26 @@ def test_sgd_with_the_papers_parameters_ends_where_the_stock_class_does(uci):
         ("SGDClassifier", {"early_stopping": False}),
         ("SGDClassifier", {"loss": "hinge"}),
         ("SGDClassifier", {"penalty": "l1"}),
-        ("LinearSVR", {}),
+        ("LinearSVR", {"loss": "squared_epsilon_insensitive"}),
+        ("LinearSVC", {"dual": "auto"}),
+        ("LinearSVC", {"class_weight": "balanced"}),
+        ("RidgeClassifier", {"solver": "svd"}),
+        ("LinearRegression", {"positive": True}),
+        ("MLPRegressor", {"solver": "lbfgs"}),
+        ("XGBRegressor", {"objective": "reg:absoluteerror"}),
+        ("XGBRegressor", {"learning_rate": 0.1}),
+        ("XGBRegressor", {"missing": 0}),
+        ("ElasticNet", {}),
     ],
 )
 def test_a_parameter_that_the_fast_class_lacks_gives_the_stock_class(name, params):
     stock = STOCK[name]
     estimator = build(stock.path, stock.params | params, stock.kind, 0, fast=True)
-    assert type(estimator).__module__.startswith("sklearn.")
+    assert type(estimator).__module__.startswith(("sklearn.", "xgboost."))
     assert class_that_ran(estimator, stock.path) == stock.path
 
 
-@pytest.mark.parametrize("name", FAST)
+@pytest.mark.parametrize("name", sorted(FAST.keys() - {"LinearRegression", "XGBRegressor"}))
 def test_a_bad_value_is_refused_as_the_stock_class_refuses_it(name):
     with pytest.raises(UserError, match=f"The 'random_state' parameter of {name}"):
         build(STOCK[name].path, {"random_state": -1}, STOCK[name].kind, 0, fast=True)
@@ -156,7 +221,7 @@ def test_a_bad_value_is_refused_as_the_stock_class_refuses_it(name):
 def test_other_estimators_do_not_import_numba():
     program = (
         "import sys; from trialvec_jobs.fit import entry;"
-        "entry.estimators.build('sklearn.svm.LinearSVR', {}, 'regression', 0, fast=True);"
+        "entry.estimators.build('sklearn.linear_model.LinearRegression', {}, 'regression', 0, fast=True);"
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -114,7 +114,7 @@ def _fast(experiment: Experiment, estimator: Estimator) -> bool:
 
 def _weight(experiment: Experiment, estimator: Estimator) -> float:
     if _fast(experiment, estimator) and estimator.name in FAST:
-        return FAST[estimator.name]
+        return FAST[estimator.name].weight
     like = (stock for stock in STOCK.values() if stock.path == estimator.path)
     stock = STOCK.get(estimator.name) or next(like, None)
     return stock.weight if stock else 60

@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from trialvec_jobs.fit.fast.compiling import draw, kernel, vector_kernel
+from trialvec_jobs.fit.fast.compiling import draw, kernel, prefetch_row, vector_kernel
 from trialvec_jobs.fit.fast.grower import MOST
 from trialvec_jobs.fit.fast.trees import TwoClasses
 
@@ -79,6 +79,7 @@ def _epoch(
         score += weights[column] * features[rows[0], column]
     for at in range(len(rows)):
         own, following = features[rows[at]], features[rows[min(at + 1, len(rows) - 1)]]
+        prefetch_row(features[rows[min(at + 4, len(rows) - 1)]])
         update = (labels[rows[at]] - 1 / (1 + np.exp(-score - intercept))) / (alpha * step)
         kept = max(0.0, 1 - 1 / step)
         score = 0.0

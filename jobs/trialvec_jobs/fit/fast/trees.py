@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
 from trialvec_jobs.fit.fast.grower import MOST, Grower, predictions
-from trialvec_jobs.fit.fast.splits import LEAF, NODE
+from trialvec_jobs.fit.fast.splits import GINI, LEAF, NODE, SQUARED_ERROR
 
 ROUNDING = 1e-12  # in sums of weights that add up to 1
 
@@ -24,9 +24,14 @@ class _Trees(BaseEstimator):
     max_features: float | str | None = None
     random_state: int | None = None
 
-    def _grower(self, features: np.ndarray, gini: bool) -> Grower:
+    def _grower(self, features: np.ndarray, criterion: int) -> Grower:
         return Grower(
-            features, gini, self.max_depth, self.min_samples_split, self.min_samples_leaf, self.max_features
+            features,
+            criterion,
+            self.max_depth,
+            self.min_samples_split,
+            self.min_samples_leaf,
+            self.max_features,
         )
 
 
@@ -53,7 +58,7 @@ class DecisionTreeClassifier(TwoClasses, _Trees):
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Self:
         features, labels = self._checked(features, labels)
         random = check_random_state(self.random_state)
-        self.trees_ = [self._grower(features, gini=True).grow(labels, np.ones(len(labels)), random)]
+        self.trees_ = [self._grower(features, GINI).grow(labels, np.ones(len(labels)), random)]
         return self
 
     def _probability(self, features: np.ndarray) -> np.ndarray:
@@ -67,7 +72,7 @@ class RandomForestClassifier(DecisionTreeClassifier):
 
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Self:
         features, labels = self._checked(features, labels)
-        grower, rows, self.trees_ = self._grower(features, gini=True), len(labels), []
+        grower, rows, self.trees_ = self._grower(features, GINI), len(labels), []
         for seed in check_random_state(self.random_state).randint(MOST, size=self.n_estimators):
             drawn = np.bincount(np.random.RandomState(seed).randint(0, rows, rows), minlength=rows)
             self.trees_.append(grower.grow(labels, drawn.astype(np.float64), np.random.RandomState(seed)))
@@ -82,7 +87,7 @@ class GradientBoostingRegressor(RegressorMixin, _Trees):
 
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Self:
         features, labels = validate_data(self, features, labels, y_numeric=True)
-        grower, random = self._grower(features, gini=False), check_random_state(self.random_state)
+        grower, random = self._grower(features, SQUARED_ERROR), check_random_state(self.random_state)
         self.mean_, self.trees_ = np.mean(labels, dtype=np.float64), []
         fitted, weights = np.full(len(labels), self.mean_), np.ones(len(labels))
         for _ in range(self.n_estimators):
@@ -105,7 +110,7 @@ class AdaBoostClassifier(TwoClasses, BaseEstimator):
 
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Self:
         features, labels = self._checked(features, labels)
-        grower, weights = Grower(features, gini=True, max_depth=1), np.full(len(labels), 1 / len(labels))
+        grower, weights = Grower(features, GINI, max_depth=1), np.full(len(labels), 1 / len(labels))
         self.trees_, self.votes_ = [], []
         for seed in check_random_state(self.random_state).randint(MOST, size=self.n_estimators):
             weights = weights.clip(np.finfo(np.float64).eps)
@@ -113,8 +118,8 @@ class AdaBoostClassifier(TwoClasses, BaseEstimator):
             shares = grower.fitted
             # Among equal splits or classes the stock stump's rounding chooses, so only it can say which.
             if grower.lead < ROUNDING or np.abs(shares - 0.5).min() < ROUNDING:
-                stump = _stock_stump(features, labels, weights, seed)
-                (shares,) = predictions([stump], features)
+                with grower.matrix() as matrix:
+                    stump, shares = _stock_stump(matrix, labels, weights, seed)
             wrong = (shares > 0.5) != labels
             error = np.average(wrong, weights=weights)
             if error >= 0.5:
@@ -136,9 +141,13 @@ class AdaBoostClassifier(TwoClasses, BaseEstimator):
         return 2 * sum(votes, np.zeros(len(features))) / np.sum(self.votes_)
 
 
-def _stock_stump(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
-    grown = tree.DecisionTreeClassifier(max_depth=1, random_state=seed).fit(features, labels, weights).tree_
+def _stock_stump(
+    features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """With its predictions."""
+    stock = tree.DecisionTreeClassifier(max_depth=1, random_state=seed).fit(features, labels, weights)
+    grown = stock.tree_
     leaf, nodes = grown.children_right < 0, np.empty(grown.node_count, NODE)
     nodes["column"], nodes["right"] = np.where(leaf, LEAF, grown.feature), grown.children_right
     nodes["value"] = np.where(leaf, grown.value[:, 0].argmax(axis=1), grown.threshold)
-    return nodes
+    return nodes, stock.predict(features)
