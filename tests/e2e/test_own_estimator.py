@@ -6,10 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.support.product import files_at, trialvec
-from trialvec.runtime.errors import UserError
-from trialvec_jobs.fit.estimator import build
-from trialvec_workflows.plan.experiments import load
+from tests.support.product import trialvec
 
 OWN = """
 extends: tiny.yaml
@@ -43,33 +40,3 @@ def test_it_runs_from_any_folder_and_again_only_when_its_file_is_edited(tiny_cop
     assert ", 0 to run" in run(moved)
     provenance = json.loads((tmp_path / "out/provenance.json").read_text())
     assert provenance["data"]["estimators.same"]["location"] == str(moved.resolve() / "mine.py")
-
-
-@pytest.mark.parametrize(
-    ("keys", "file"),
-    [
-        ("class: mine.Same", "mine.py"),
-        ("class: models.other.Same", "models/other.py"),
-        ("class: mine.Same, file: models/other.py", "models/other.py"),
-        ("class: mine.Same, file: null", None),
-        ("class: sklearn.svm.SVC", None),
-    ],
-)
-def test_which_file_holds_a_class(tmp_path, keys, file):
-    (tmp_path / "models").mkdir()
-    (tmp_path / "mine.py").touch()
-    (tmp_path / "models/other.py").touch()
-    (tmp_path / "own.yaml").write_text(f"estimators: [{{name: same, kind: classification, {keys}}}]")
-    (estimator,) = load(str(tmp_path / "own.yaml")).experiments[""].estimators
-    assert estimator.file == (file and str(tmp_path.resolve() / file))
-
-
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [("class Same(", "SyntaxError.*line 1"), ("import absent", "named 'absent'"), ("", "attribute 'Same'")],
-)
-def test_a_mistake_in_the_file_is_named(tmp_path, code, cause):
-    (tmp_path / "mine.py").write_text(code)
-    (file,) = files_at(tmp_path / "mine.py", tmp_path).all
-    with pytest.raises(UserError, match=rf"mine\.Same .*{cause}.*; check .*mine\.py"):
-        build("mine.Same", {}, "classification", 0, file=file)

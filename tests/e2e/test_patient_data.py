@@ -6,13 +6,13 @@ import traceback
 import pandas as pd
 import pytest
 
+from tests.support.pods import plan_run
 from tests.support.product import sets, trialvec
 from tests.support.running import held
 from tests.support.tiny import NAME, NUMBER
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.store import FolderStore
 from trialvec.runtime.worker import Worker
-from trialvec_workflows.cluster.planning import plan_run
 from trialvec_workflows.plan import experiments, planner, resolve
 
 # An id that has been through a float reads 7.391864e+14.
@@ -37,7 +37,7 @@ def test_none_is_in_what_a_good_run_shows_or_writes(tiny_copy):
     ]
     printed = [trialvec(*command, cwd=tiny_copy) for command in commands]
     study = experiments.load(str(tiny_copy / "tiny.yaml"), ["seeds.embedding=2"])
-    plan_run(study, FolderStore(tiny_copy / ".trialvec"), "on-cluster", "uid", refresh=False)
+    plan_run(study, FolderStore(tiny_copy / ".trialvec"), "on-cluster")
 
     patterns = ("printed", "out/**/*", ".trialvec/runs/**/*", ".trialvec/done/**/*")
     files = [path for pattern in patterns for path in tiny_copy.glob(pattern) if path.is_file()]

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,6 @@ from trialvec.runtime.store import FolderStore, record_name
 from trialvec.runtime.task import Record, Task
 from trialvec.runtime.worker import Worker
 from trialvec.study.tables import DOCUMENTS, REPEATS, TEXTS, VECTORS
-from trialvec_jobs.bert import training
 from trialvec_jobs.bert.passages import held_out
 
 SETTINGS = {"batch_size": 8, "held_out": 0.2, "max_tokens": 48, "learning_rate": 5e-4}
@@ -98,6 +98,7 @@ def test_training_lowers_the_held_out_loss_and_leaves_a_model(worker, unbroken, 
     assert not any(str(worker.store.root.parent) in path.read_text() for path in folder.glob("*.json"))
 
 
+@pytest.mark.slow
 def test_a_killed_training_resumes_to_the_same_weights(worker, task, unbroken, device, tmp_path, caplog):
     broken = task("broken")
     worker.store.delete("keys")  # or the unbroken one would be reused
@@ -126,22 +127,22 @@ def test_a_killed_training_resumes_to_the_same_weights(worker, task, unbroken, d
 
 
 def test_another_arm_and_seed_train_on_their_repeats_and_hold_out_the_same_documents(
-    worker, task, unbroken, texts, tokenizer, monkeypatch
+    worker, task, unbroken, texts, tokenizer
 ):
+    def note(module, inputs):
+        if module.training and getattr(module, "num_embeddings", 0) == len(tokenizer):
+            seen.extend(inputs[0][inputs[0] != tokenizer.pad_token_id].tolist())
+
     seen = []
-    advance = training.MlmTraining.advance
-    monkeypatch.setattr(
-        training.MlmTraining,
-        "advance",
-        lambda self, batch, steps: seen.extend(batch) or advance(self, batch, steps),
-    )
     held = held_out(texts, 0.2)
     repeats, chosen = np.where(held, 7, 0), np.flatnonzero(~held)[5]
     repeats[chosen] = 3
-    summary = run(worker, task("other", repeats, seed=4)).summary()
+    with torch.nn.modules.module.register_module_forward_pre_hook(note):
+        summary = run(worker, task("other", repeats, seed=4)).summary()
     words = tokenizer(texts[chosen], add_special_tokens=False)["input_ids"]
-    assert sorted(np.concatenate([ids[1:-1] for ids in seen])) == sorted(words * 3 * 2)
-    assert summary["tokens"] == sum(map(len, seen))
+    inner = Counter(token for token in seen if token not in (tokenizer.cls_token_id, tokenizer.sep_token_id))
+    assert (inner.total(), summary["tokens"]) == (len(words) * 3 * 2, len(seen))
+    assert (inner & Counter(words * 3 * 2)).total() > 0.8 * inner.total()  # the rest are masked
     assert summary["held_out_loss_before"] == pytest.approx(
         unbroken.summary()["held_out_loss_before"], abs=1e-6
     )

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from trialvec.settings.policy import Policy
 from trialvec_jobs.corpus.policy import measure, repeats, step_names
 from trialvec_jobs.corpus.weights import bins
@@ -71,7 +71,7 @@ def test_table_2_by_the_stated_rule(data, kind):
 
 
 def test_the_papers_example_from_its_raw_baseline_table(data):
-    printed = trialvec("inspect", "trials", data / "aact" / "aact.zip", "--csv").stdout
+    printed = in_process("inspect", "trials", data / "aact" / "aact.zip", "--csv")
     counts = {
         group: int(n) for trial, _, group, n in csv.reader(printed.splitlines()) if trial == "NCT01224678"
     }

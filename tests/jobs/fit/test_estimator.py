@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
+from tests.support.product import files_at
 from trialvec.runtime.errors import Skip, UserError
 from trialvec.study.estimators import NETWORKS, STOCK
 from trialvec_jobs.fit.estimator import BY_MAJORITY, build, fit, predict, seed_is_idle
@@ -102,3 +103,14 @@ def test_ridge_leaves_the_shared_matrix_and_its_own_answer_as_they_were():
     fit(estimator, shared, LABELS[stock.kind][:400])
     assert np.array_equal(shared, FEATURES[:400])
     assert predict(estimator, FEATURES[400:], stock.kind)["score"].equals(scores("RidgeClassifier", 0))
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [("class Same(", "SyntaxError.*line 1"), ("import absent", "named 'absent'"), ("", "attribute 'Same'")],
+)
+def test_a_mistake_in_a_users_file_is_named(tmp_path, code, cause):
+    (tmp_path / "mine.py").write_text(code)
+    (file,) = files_at(tmp_path / "mine.py", tmp_path).all
+    with pytest.raises(UserError, match=rf"mine\.Same .*{cause}.*; check .*mine\.py"):
+        build("mine.Same", {}, "classification", 0, file=file)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from tests.support.registry import run_stage, study, write_json
 from trialvec.runtime.errors import UserError
 from trialvec.study.tables import ATTRITION, DOCUMENTS, LINKS
@@ -69,7 +69,7 @@ def test_a_table_of_links_without_background_citations(run, data):
 def test_the_race_papers_links_are_a_table_of_links(data, tmp_path):
     links = data / "paper-race" / "links.tsv"
     pd.read_csv(links, sep="\t")[["pmid"]].assign(text="Words").to_csv(tmp_path / "texts.csv", index=False)
-    shown = trialvec("inspect", "documents", tmp_path / "texts.csv", "--links", links).stdout
+    shown = in_process("inspect", "documents", tmp_path / "texts.csv", "--links", links)
     assert "8,615 are linked to 5,421 trials" in shown
 
 
@@ -109,7 +109,7 @@ def test_refusals_say_why(run, rows, message):
 
 def test_inspect_prints_every_document_as_inert_csv(tmp_path):
     (tmp_path / "d.csv").write_text(HEADER + "a,NCT1|NCT2,2001,=1+1\nb,,,Flu\n")
-    shown = trialvec("inspect", "documents", tmp_path / "d.csv", "--csv").stdout
+    shown = in_process("inspect", "documents", tmp_path / "d.csv", "--csv")
     assert shown == HEADER + "a,NCT1,2001,'=1+1\na,NCT2,2001,'=1+1\nb,,,Flu\n"
 
 

@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from tests.support.records import Stages, Study, removed
 from trialvec.runtime.errors import UserError
 from trialvec.settings.records import RecordFiles
@@ -132,7 +132,7 @@ def test_diagnoses_alone_skip_the_stays_and_take_the_vocabularys_titles(tmp_path
 def test_inspect_reads_an_experiments_mapping(tmp_path):
     folder = write(tmp_path / "own", TABLES | {"patients": TABLES["patients"].replace("sex", "Sexe")})
     (tmp_path / "e.yaml").write_text("records: {patients: {sex: Sexe}}")
-    said = trialvec("inspect", "records", folder, "--json", "--experiment", tmp_path / "e.yaml").stdout
+    said = in_process("inspect", "records", folder, "--json", "--experiment", tmp_path / "e.yaml")
     found = json.loads(said)
     assert (found["source"], found["admissions"], found["groups"]["sex"]) == (
         "own",

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from tests.support.records import Stages, removed
 from trialvec.study.records import ADMISSIONS, DIAGNOSES, ICU_STAYS
 from trialvec.study.tables import ATTRITION, EXAMPLES, ITEMS, TEXTS
@@ -149,12 +149,12 @@ def test_items_are_sorted_and_distinct_and_join_newest_first(real):
 
 def test_inspect_prints_the_summary(real, data):
     summary = real("mimic-iii-demo-1.4").records.summary()
-    found = json.loads(trialvec("inspect", "records", data / "mimic-iii-demo-1.4", "--json").stdout)
+    found = json.loads(in_process("inspect", "records", data / "mimic-iii-demo-1.4", "--json"))
     counts = ("source", "patients", "admissions", "icu_stays", "diagnoses", "los_mean_days", "groups")
     assert [found[key] for key in counts] == [summary[key] for key in counts]
     assert found["diagnoses"] - found["diagnoses_with_title"] == 45
 
 
 def test_inspect_needs_no_vocabulary(data):
-    said = trialvec("inspect", "records", data / UCI / "diabetic_data.csv.gz").stdout
+    said = in_process("inspect", "records", data / UCI / "diabetic_data.csv.gz")
     assert said.startswith("uci-diabetes: 71,518 patients, 101,766 admissions, 0 ICU stays")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.product import refusal, trialvec
+from tests.support.product import in_process, refusal
 from tests.support.registry import measure, run_stage, study, write_aact, write_json
 from trialvec.runtime.errors import UserError
 from trialvec.study.tables import ATTRITION, ENROLMENT, UNKNOWN_LABELS
@@ -68,12 +68,12 @@ def test_an_export_that_lacks_a_table_is_refused(read, tmp_path):
 
 def test_inspect_applies_no_filter_and_explains_a_trial(tmp_path):
     path = write_json(tmp_path, STUDIES)
-    assert trialvec("inspect", "trials", path, "--csv").stdout.splitlines() == [
+    assert in_process("inspect", "trials", path, "--csv").splitlines() == [
         "nct_id,attribute,group,count",
         *(f"NCT{n},race,white,7" for n in (1, 2, 3, 4)),
     ]
-    assert "race 'Xhosa': 4" in trialvec("inspect", "trials", path).stdout
-    shown = trialvec("inspect", "trials", path, "--trial", "nct3").stdout
+    assert "race 'Xhosa': 4" in in_process("inspect", "trials", path)
+    shown = in_process("inspect", "trials", path, "--trial", "nct3")
     assert "race: white 7, black unknown" in shown
     assert "'Xhosa' [BG000=2]: 2 -> no rule knows this label" in shown
     assert "has no trial NCT9" in refusal("inspect", "trials", path, "--trial", "NCT9")

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from trialvec_jobs.wordvec.precompiled import PLAIN, VARIABLE, build
 
 TRAINING = """
@@ -15,6 +17,7 @@ for kind in ("word2vec", "fasttext"):
 """
 
 
+@pytest.mark.slow
 def test_a_pod_compiles_nothing_and_gets_the_bits_that_any_processor_does(tmp_path, capsys):
     build(tmp_path / "image", (PLAIN,))
     variables = {VARIABLE: str(tmp_path / "image"), "NUMBA_DEBUG_CACHE": "1", "TMPDIR": str(tmp_path)}

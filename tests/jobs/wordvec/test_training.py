@@ -59,6 +59,7 @@ def test_both_trainers_give_models_of_one_form(kind, keys):
     assert np.isfinite(ours.vectors).all()
 
 
+@pytest.mark.slow
 @both_kinds
 def test_real_text_trains_as_in_gensim(kind, data):
     texts = pd.read_csv(data / "open-trials/documents.csv.gz", nrows=40)["text"].tolist()

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.upgrading import Release
 
+pytestmark = pytest.mark.slow
+
 WORDS, BERT = {"wordvec-train", "wordvec-extract"}, {"bert-mlm", "bert-extract"}
 TRAINING, FITS = {"wordvec-train", "bert-mlm"}, {"fit", "fit-sequence"}
 SHARED, JOBS = "shared/trialvec", "jobs/trialvec_jobs"

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.support.folders import first_store
+from tests.support.pods import plan_run
 from tests.support.product import in_process
 from tests.support.s3 import read_only
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.store import FolderStore
-from trialvec_workflows.cluster.planning import plan_run
 from trialvec_workflows.plan.experiments import load
 
 
@@ -21,7 +21,7 @@ def test_no_run_starts_on_a_server_that_ignores_if_none_match(gateway, bucket, t
     with pytest.raises(UserError, match="does not honour If-None-Match"):
         in_process("run", "demo", "--store", bucket, "--out", tmp_path)
     with pytest.raises(UserError, match="does not honour If-None-Match"):
-        plan_run(load("demo"), open_store(bucket), "run", "uid", refresh=False)
+        plan_run(load("demo"), open_store(bucket), "run")
 
     assert list(open_store(bucket).names("")) == [".trialvec-store/mark"]
     assert "Not ready to run: the server of" in in_process("plan", "demo", "--store", bucket)
@@ -31,7 +31,7 @@ def test_the_server_is_probed_by_planning_alone(gateway, bucket):
     open_store(bucket).claim()
     gateway.seen.clear()
 
-    plan_run(load("demo", ["seeds.embedding=1"]), open_store(bucket), "run", "uid", refresh=False)
+    plan_run(load("demo", ["seeds.embedding=1"]), open_store(bucket), "run")
     assert open_store(bucket).create("done/a/b.json", b"as a worker does")
 
     assert sum(method == "PUT" and path.endswith("/mark") for method, path, _ in gateway.seen) == 1

@@ -10,7 +10,7 @@ import yaml
 
 from tests.support.needs import free_port
 from tests.support.pods import plan_later, plan_run
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from trialvec.runtime.errors import Failure, UserError
 from trialvec.runtime.locations import open_store
 from trialvec.runtime.stages import STAGES
@@ -42,7 +42,7 @@ def test_a_users_text_travels_as_data(tmp_path):
     (tmp_path / "base.yaml").write_text(yaml.safe_dump({"extends": "demo", "description": text}))
     (tmp_path / "mine.yaml").write_text("extends: base.yaml")
 
-    printed = trialvec("submit", "mine.yaml", "--set=seeds.embedding=7", "--dry-run", cwd=tmp_path).stdout
+    printed = in_process("submit", "mine.yaml", "--set=seeds.embedding=7", "--dry-run", cwd=tmp_path)
 
     _, workflow = yaml.safe_load_all(printed)
     assert not re.search(r"\{\{|\$\(|`", yaml.safe_dump(workflow))
@@ -170,5 +170,5 @@ def test_a_sweep_of_50000_fits_takes_1000_small_shards_and_a_small_manifest(stor
     )  # the primary estimator's, by arm, seed and fold
     assert 900 < sum(map(len, shards.values())) <= 1000
     assert max(map(len, shards["fit"])) < 100
-    manifest = trialvec("submit", "demo", *(f"--set={key}" for key in keys), "--dry-run").stdout
+    manifest = in_process("submit", "demo", *(f"--set={key}" for key in keys), "--dry-run")
     assert len(manifest.encode()) < 100_000

@@ -1,13 +1,16 @@
 """The peaks that these are held to are those of docs/benchmarks.md."""
 
+import os
+
 import pytest
 
 from tests.support.pods import bounds, plan_later, plan_run
 from trialvec.runtime.errors import UserError
 from trialvec.runtime.locations import open_store
-from trialvec_workflows.cluster.sizing import GI, Size, size_of
+from trialvec_workflows.cluster.sizing import GI, Scales, Size, size_of
 from trialvec_workflows.local.memory import matrix_bytes
 from trialvec_workflows.plan import experiments
+from trialvec_workflows.store import runs
 
 ADMISSIONS, ICU_STAYS = 546_028, 94_458  # of MIMIC-IV
 
@@ -44,15 +47,21 @@ def test_a_pod_has_room_for_its_largest_tasks_at_once_within_the_bounds(values, 
     [("a.csv", 1, 1, 1), ("a.csv", 700, 4.1, 8), ("a.csv.gz", 900, 2.3, 16)],
 )
 def test_the_records_pod_follows_the_size_of_the_files(tmp_path, name, megabytes, least, most):
-    with (tmp_path / name).open("wb") as file:
-        file.truncate(megabytes * 10**6)
-    study = experiments.load("demo", [f"records.path={tmp_path / name}"])
+    (tmp_path / name).write_text("small")
+    store = open_store(str(tmp_path / "store"))
+    pods = plan_run(experiments.load("demo", [f"records.path={tmp_path / name}"]), store, "run")
+    assert sizes(pods, "records") == {Size(1, 1, 1)}
 
-    pods = plan_run(study, open_store(str(tmp_path / "store")), "run")
+    os.truncate(tmp_path / name, megabytes * 10**6)  # only now, since planning hashes it
+    plan = runs.plan_of(store, "run")
+    scales = Scales(plan, store, set(plan.tasks), tmp_path)
+    (records,), (trials,) = (
+        scales.sizes(stage, bounds()[stage], [shard for shard, _ in pods[stage]])
+        for stage in ("records", "trials")
+    )
 
-    (size,) = sizes(pods, "records")
-    assert least <= size.memory <= most
-    assert sizes(pods, "trials") == {Size(1, 1, 1)}
+    assert least <= records.memory <= most
+    assert trials == Size(1, 1, 1)
 
 
 def test_the_second_planner_knows_the_examples(tiny_copy):

@@ -1,4 +1,4 @@
-from tests.support.product import trialvec
+from tests.support.product import in_process
 from tests.support.ward import stays, write_ward
 
 
@@ -11,7 +11,7 @@ def test_inspect_tells_what_it_did_not_use(tmp_path):
     (tmp_path / "titles" / "icd10_titles.csv").write_text("code,title\nI10,Hypertension\n")
     (tmp_path / "e.yaml").write_text("vocabulary: {path: titles}")
 
-    said = trialvec("inspect", "records", folder, "--experiment", tmp_path / "e.yaml").stdout
+    said = in_process("inspect", "records", folder, "--experiment", tmp_path / "e.yaml")
     assert "codes with a title: 1 of 2 (50.0%), in 75.0% of the diagnoses\n" in said
     assert "files passed over: labs.csv\n" in said
     assert "columns passed over in admissions.csv: Ward Name, Death Y/N\n" in said

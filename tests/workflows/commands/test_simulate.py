@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from tests.support.product import refusal, trialvec
+from tests.support.product import in_process, refusal
 
 
 def test_the_options_reach_the_files_and_a_users_file_stays(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    trialvec("simulate", tmp_path, "--patients=30", "--trials=7", "--effect=0", "--seed=3", "--mimic=III")
+    in_process("simulate", tmp_path, "--patients=30", "--trials=7", "--effect=0", "--seed=3", "--mimic=III")
     folders = {"documents", "records", "trials", "vocabulary"}
     assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", *folders}
     assert (tmp_path / "notes.txt").read_text() == "mine"

@@ -9,6 +9,12 @@ from trialvec.runtime.store import FolderStore
 from trialvec.runtime.task import Plan, Task
 from trialvec_workflows.local import gpus, runner
 
+TORCH_WITH_TWO_GPUS = """
+class accelerator:
+    is_available = lambda: True
+    device_count = lambda: 2
+"""
+
 
 def tasks(stage, count, **fields):
     return [Task(stage=stage, key=str(key), label=f"{stage} {key}", **fields) for key in range(count)]
@@ -63,8 +69,9 @@ def test_with_no_gpu_they_run_side_by_side_on_the_cores():
 
 
 @pytest.mark.parametrize(("visible", "expected"), [(None, ["0", "1"]), ("3,GPU-a1,-1,4", ["3", "GPU-a1"])])
-def test_only_the_gpus_that_the_user_left_visible_are_used(visible, expected, monkeypatch):
-    monkeypatch.setattr(gpus, "COUNT", "print(2)")
+def test_only_the_gpus_that_the_user_left_visible_are_used(visible, expected, tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text(TORCH_WITH_TWO_GPUS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if visible:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)

@@ -1,9 +1,11 @@
+from multiprocessing import active_children
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from trialvec.runtime.store import FolderStore
-from trialvec_workflows.local import memory, pools, runner
+from trialvec.runtime.store import FolderStore, record_name
+from trialvec_workflows.local import memory, runner
 from trialvec_workflows.local.memory import GB
 from trialvec_workflows.plan import experiments, planner, resolve
 from trialvec_workflows.store import runs
@@ -28,21 +30,33 @@ def test_a_worker_is_allowed_at_least_two_feature_matrices(tmp_path):
     assert memory.needed(words, 1000) < 2 * GB
 
 
-@pytest.mark.parametrize(
-    ("asked", "free", "sizes"), [(None, 16, [8, 2]), (None, 100, [8]), (None, 1, [1]), (5, 1, [5])]
-)
-def test_the_pool_shrinks_once_the_records_are_known_to_be_large(asked, free, sizes, tmp_path, monkeypatch):
-    plan, done, started, start = planned(tmp_path), [], [], pools.started
-    monkeypatch.setattr(runner, "cores", lambda: 8)
-    monkeypatch.setattr(memory, "available", lambda: free * GB)
-    monkeypatch.setattr(memory, "_admissions", lambda *_: MIMIC_IV if done else 0)
-    monkeypatch.setattr(pools, "started", lambda size, *more: started.append(size) or start(size, *more))
-    monkeypatch.setattr(runner, "dispatch", lambda todo, *_: done.extend(task.id for task in todo))
+@pytest.mark.parametrize(("gigabytes", "workers"), [(100, 8), (7, 4), (1, 1)])
+def test_the_workers_are_as_many_as_fit_and_at_least_one(tmp_path, gigabytes, workers):
+    assert memory.workers(planned(tmp_path), FolderStore(tmp_path / "store"), 8, gigabytes * GB) == workers
 
-    runner.run(plan, FolderStore(tmp_path / "store"), list(plan.tasks.values()), asked, print)
 
-    assert started == sizes
-    assert sorted(done) == sorted(plan.tasks)
+@pytest.mark.parametrize(("asked", "room_for", "shrinks"), [(None, 2, True), (None, 3, False), (2, 2, False)])
+def test_the_pool_shrinks_once_the_records_are_known_to_be_large(
+    asked, room_for, shrinks, tiny_copy, monkeypatch, capsys
+):
+    """On two cores, where memory has `room_for` so many workers with no records."""
+    store, seen = FolderStore(tiny_copy / ".trialvec"), []
+    study = experiments.load(str(tiny_copy / "tiny.yaml"))
+    plan = planner.plan(study, resolve.resolve(study, store))
+    todo = [task for task in plan.tasks.values() if task.stage in ("records", "cohort")]
+    for task in todo:
+        store.delete(record_name(task.id))
+    free = SimpleNamespace(available=int(room_for * memory.needed(plan, 0)))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: free)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
+
+    runner.run(
+        plan, store, todo, asked, lambda _: seen.append((set(active_children()), capsys.readouterr().out))
+    )
+
+    (first, before), (then, after) = seen
+    assert (before, "Using 1 of 2 cores" in after) == ("", shrinks)
+    assert first.isdisjoint(then) == shrinks  # an idle worker would keep its memory
 
 
 def test_the_size_of_the_records_comes_from_the_store(tiny_study, capsys):

@@ -195,3 +195,22 @@ def test_an_unknown_home_folder_is_named(tmp_path, text):
 def test_a_path_may_begin_at_home(tmp_path, monkeypatch, typed):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert one("demo", f"trials.path={typed}").trials.path == str(tmp_path / "data/x")
+
+
+@pytest.mark.parametrize(
+    ("keys", "file"),
+    [
+        ("class: mine.Same", "mine.py"),
+        ("class: models.other.Same", "models/other.py"),
+        ("class: mine.Same, file: models/other.py", "models/other.py"),
+        ("class: mine.Same, file: null", None),
+        ("class: sklearn.svm.SVC", None),
+    ],
+)
+def test_which_file_holds_a_class(tmp_path, keys, file):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "mine.py").touch()
+    (tmp_path / "models/other.py").touch()
+    (tmp_path / "own.yaml").write_text(f"estimators: [{{name: same, kind: classification, {keys}}}]")
+    (estimator,) = load(str(tmp_path / "own.yaml")).experiments[""].estimators
+    assert estimator.file == (file and str(tmp_path.resolve() / file))

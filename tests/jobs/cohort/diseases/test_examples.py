@@ -1,11 +1,9 @@
-import pandas as pd
 import pytest
 
 from tests.support.records import Study, admission, removed, write_mimic
 from trialvec.runtime.errors import Skip
 from trialvec.settings.records import Cohort
 from trialvec.study.attrition import Attrition
-from trialvec_jobs.cohort.diseases import comorbidity
 from trialvec_jobs.cohort.diseases import examples as diseases
 from trialvec_jobs.cohort.stays.outcomes import OutcomeRules
 
@@ -64,32 +62,55 @@ def test_diagnoses_of_one_concept_are_one_disease(study):
         built(study, "next_diagnosis", {"Heart failure": "c1", "Hypertension": "c1"})
 
 
-@pytest.fixture
-def counted(monkeypatch):
-    """What the z-tests are given."""
-    given = {}
-
-    def pairs(rows, patients, rules):
-        given.update(rows=rows, patients=patients)
-        return pd.DataFrame(), pd.DataFrame()
-
-    monkeypatch.setattr(comorbidity, "pairs", pairs)
-    return given
-
-
-def test_comorbidity_counts_the_adults_of_the_group_and_diagnoses_with_a_concept(study, counted):
-    built(study, "comorbidity", {"Sepsis": ""}, "black")
-    assert (counted["patients"], study.texts[counted["rows"]["disease"]].tolist()) == (1, ["Hypertension"])
-    built(study, "comorbidity", within="white")
-    assert counted["patients"] == 73
-    assert study.texts[counted["rows"].query("patient == 73")["disease"]].tolist() == ["Heart failure"]
+def with_families(folder, *more):
+    """Each of 200 White adults has one of two families of eight diseases, half of them new in year 6."""
+    stays = [
+        stay
+        for patient in range(200)
+        for family in [[f"{100 + 8 * (patient % 2) + n}" for n in range(8)]]
+        for stay in seen(patient, (0, family[:4]), (6, family[4:]))
+    ]
+    write_mimic(folder, [*stays, *more], {300: {"age": 15}, 301: {"age": 15}})
+    with (folder / "d_icd_diagnoses.csv").open("a") as titles:
+        titles.writelines(f"{code},9,Disease {code}\n" for code in range(100, 116))
+    return Study(folder)
 
 
-def test_the_two_outcomes_share_no_patient(study, counted):
-    built(study, "comorbidity", within="white", halved=True)
-    theirs, ours = (
-        set(counted["rows"]["patient"]),
-        set(built(study, "next_diagnosis", halved=True)[0]["patient"]),
+def given(patients, code, year=0.5, **facts):
+    return [stay for patient in patients for stay in seen(patient, (year, [code]), **facts)]
+
+
+def paired(study, **options):
+    """The diseases beyond the families' that comorbidity studies, and its number of patients."""
+    examples, _, attrition = built(study, "comorbidity", within="white", **options)
+    (patients,) = attrition.query("subject == 'comorbidity: patients of the group'")["left"]
+    return {name for name in study.texts[examples["cluster"]] if not name.startswith("Disease")}, patients
+
+
+def test_comorbidity_counts_the_adults_of_the_group_and_diagnoses_with_a_concept(tmp_path):
+    """A disease needs 30 patients. Patients 300 and 301 are 15 at first, and only 300 is seen as an adult."""
+    study = with_families(
+        tmp_path,
+        *given(range(29), HYPERTENSION),
+        *given([300, 301], HYPERTENSION),
+        *given([302], HYPERTENSION, race="BLACK"),
+        *given(range(29), HEART_FAILURE),
+        *given([300], HEART_FAILURE, year=6),
+        *given(range(30), SEPSIS),
     )
-    assert theirs.isdisjoint(ours)
-    assert theirs | ours >= set(range(70))
+    assert paired(study) == ({"Heart failure", "Sepsis"}, 201)
+    assert paired(study, texts={"Sepsis": ""}) == ({"Heart failure"}, 201)
+
+
+def test_the_two_outcomes_share_no_patient(tmp_path):
+    ours = set(built(with_families(tmp_path / "plain"), "next_diagnosis", halved=True)[0]["patient"])
+    others = set(range(200)) - ours
+    marked = with_families(tmp_path / "marked", *given(ours, SEPSIS), *given(others, HYPERTENSION))
+    assert len(ours) == 100
+    assert paired(marked, halved=True) == ({"Hypertension"}, 100)
+    assert (
+        built(marked, "comorbidity", within="white", halved=True)[2]
+        .query("subject == 'comorbidity: diseases'")["left"]
+        .iloc[0]
+        == 16 + 1
+    )  # not one of its patients has sepsis

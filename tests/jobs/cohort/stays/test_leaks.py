@@ -102,6 +102,7 @@ def features(stays, people, iii, paper):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("iii", [False, True], ids=["mimic-iv", "mimic-iii"])
 @pytest.mark.parametrize("paper", ["race", "gender"])
 @settings(max_examples=8, phases=[Phase.generate])  # a seed has no simpler form

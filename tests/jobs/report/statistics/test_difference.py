@@ -38,6 +38,7 @@ def test_equal_arms_do_not_differ():
     assert (found.interval, found.p_value) == ((0, 0), 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("metric", "deal_noise"), [("mae", 0), ("auroc", 1), ("mae", 2)])
 def test_calibration(metric, deal_noise):
     """A quick version of benchmarks/calibration.py: each bound allows for two standard errors of 200 sets."""
