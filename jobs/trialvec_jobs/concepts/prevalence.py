@@ -62,7 +62,7 @@ def read_rows(file: File, group: str, attrition: Attrition) -> pd.DataFrame:
     if rows["count"].any() and rows["total"].any():
         members, patients = _counts(rows, file)
         if (wrong := rows["disease"][members > patients]).size:
-            raise UserError(f"{file.name}: the count of '{wrong.iloc[0]}' is above its total; mend it")
+            raise UserError(f"{file.name}: the count of '{wrong.iloc[0]}' is above its total; fix it")
         rows = rows.assign(members=members, patients=patients)
         rows["share"] = rows["members"] / rows["patients"]
     elif rows["share"].any():

@@ -118,13 +118,11 @@ def is_placeholder(text: str) -> bool:
 
 def dates_alone(times: np.ndarray, timed: np.ndarray) -> np.ndarray:
     """Cells with no time, and midnights if too many for chance: that is how typed columns hold dates."""
-    known = ~np.isnat(times)
-    into_day = times - times.astype("datetime64[D]")
-    midnight = timed & (into_day == np.timedelta64(0))
+    midnight = timed & (times == times.astype("datetime64[D]"))
     if not (midnights := np.count_nonzero(midnight)):
         return ~timed
-    count = np.count_nonzero(known)
-    by_minute = np.bincount(into_day[known & timed & ~midnight] // np.timedelta64(1, "m"), minlength=1)
+    count, others = np.count_nonzero(~np.isnat(times)), times[timed & ~midnight & ~np.isnat(times)]
+    by_minute = np.bincount((others - others.astype("datetime64[D]")) // np.timedelta64(1, "m"), minlength=1)
     return ~timed | (midnight & (midnights > min(count / 2, 3 + count / 10, 3 + 2 * by_minute.max())))
 
 

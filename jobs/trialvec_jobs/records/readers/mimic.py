@@ -28,6 +28,7 @@ from trialvec_jobs.records.charts import read_charts
 from trialvec_jobs.records.groups import age_group, years_between
 from trialvec_jobs.records.meanings import with_kinds, with_meanings
 from trialvec_jobs.records.raw import ONE_HOSPITAL, Charts, Raw, Reader
+from trialvec_jobs.records.readers.mimic_values import check_hours, race_of
 
 TABLES = (
     "patients",
@@ -42,20 +43,6 @@ TABLES = (
 # Repeated rows of the others do no harm: a code has one title, and a drug one start.
 _ONCE = ("patients", "admissions", "icustays", "diagnoses_icd", "procedures_icd")
 OVER_89 = 91  # as MIMIC-IV stores it
-
-# By how a label starts. Any other label is "other".
-RACES = {
-    "WHITE": "white",
-    "BLACK": "black",
-    "ASIAN": "asian",
-    "HISPANIC": "hispanic",
-    "AMERICAN INDIAN": "native_american",
-    "NATIVE HAWAIIAN": "pacific_islander",
-    "MULTI": "multiple",
-    "UNKNOWN": None,
-    "UNABLE TO OBTAIN": None,
-    "PATIENT DECLINED": None,
-}
 
 _NOT_MIMIC = "for records that are not MIMIC's, add a table `diagnoses` or set records.diagnoses.file"
 _VERSION = choice({"9": 9, "10": 10, "9.0": 9, "10.0": 10})
@@ -129,16 +116,13 @@ def _admissions(tables: _Tables, patients: pd.DataFrame, **further: tuple) -> pd
     if header(file, ["hadm_id"]).name_of(_DIED):
         further, coded = further | {"died": (_DIED, LABEL)}, coded | {"died": _DIED}
     stays = tables.read("admissions", "admission", **_PATIENT, **_ADMISSION, **_STAY, **further)
+    check_hours(stays, file)
     stays, races = with_kinds(with_meanings(stays, coded, tables.settings, file)), stays["race"].cat
     return stays.assign(
         dated=True,
-        race=pd.Categorical([*map(_race, races.categories), None]).take(races.codes),
+        race=pd.Categorical([*map(race_of, races.categories), None]).take(races.codes),
         marital_status=stays["marital_status"].mask(stays["marital_status"] == "UNKNOWN (DEFAULT)"),
     ).merge(patients.drop(columns="death").astype({"sex": "category"}), on="patient", how="left")
-
-
-def _race(label: str) -> str | None:
-    return next((race for start, race in RACES.items() if label.startswith(start)), "other")
 
 
 def _coded_iv(tables: _Tables, table: str, kind: Kind, further: dict) -> pd.DataFrame:

@@ -80,7 +80,7 @@ def read_uci(files: Files, settings: RecordFiles) -> Raw:
     stays = tables.read(file, "encounters", **_COLUMNS)
     stays = one_row_each(stays, "admission", file, "encounter_id").sort_values("admission")
     if not stays["days"].dropna().between(0, 365).all():
-        raise UserError(f"{file.name}: column 'time_in_hospital' has a value outside 0 to 365 days; mend it")
+        raise UserError(f"{file.name}: column 'time_in_hospital' has a value outside 0 to 365 days; fix it")
     if not stays["destination"].dropna().isin(DESTINATIONS).all():
         raise UserError(
             f"{file.name}: column 'discharge_disposition_id' has a value that IDS_mapping.csv lacks; "
