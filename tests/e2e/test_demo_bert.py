@@ -30,7 +30,7 @@ def test_the_report_gives_the_held_out_loss_and_names_the_model_that_was_used(ou
 
 
 def test_the_exported_model_opens_in_transformers_and_is_the_trained_one(out, tiny):
-    (folder,) = (out / "embeddings").iterdir()
+    (folder,) = (out / "embeddings").glob("[!.]*")  # beside the hidden list of what was written
     assert folder.name == "bert-weighted-seed0"
     inputs = AutoTokenizer.from_pretrained(folder)("heart failure", return_tensors="pt")
     trained, untouched = (
