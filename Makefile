@@ -59,7 +59,7 @@ test: .venv/dev
 	$(BIN)/pytest $(ON_ALL_CORES) $(ARGS)
 
 test-fast: .venv/dev
-	$(BIN)/pytest $(ON_ALL_CORES) --ignore=tests/e2e -m 'not slow' $(ARGS)
+	$(BIN)/pytest $(ON_ALL_CORES) --ignore=tests/e2e --ignore=tests/jobs/bert -m 'not slow' $(ARGS)
 
 # On idle cores. BENCH_ARGS="study --fraction 0.1" chooses the parts and the size.
 bench: .venv/dev

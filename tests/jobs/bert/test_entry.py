@@ -98,7 +98,6 @@ def test_training_lowers_the_held_out_loss_and_leaves_a_model(worker, unbroken, 
     assert not any(str(worker.store.root.parent) in path.read_text() for path in folder.glob("*.json"))
 
 
-@pytest.mark.slow
 def test_a_killed_training_resumes_to_the_same_weights(worker, task, unbroken, device, tmp_path, caplog):
     broken = task("broken")
     worker.store.delete("keys")  # or the unbroken one would be reused

@@ -151,6 +151,7 @@ def test_a_plan_pod_that_is_lost_at_its_end_can_run_again(store):
     )
 
 
+@pytest.mark.slow
 def test_a_sweep_of_50000_fits_takes_1000_small_shards_and_a_small_manifest(store):
     grid = {"alpha": list(range(1, 51)), "max_iter": list(range(1, 51))}
     estimators = json.dumps([{"name": "MLPClassifier", "grid": grid}])

@@ -83,6 +83,7 @@ def test_torch_counts_no_gpu_where_none_is_visible(monkeypatch, capfd):
     assert (gpus.usable(), "Error" in capfd.readouterr().err) == ([], False)
 
 
+@pytest.mark.slow
 def test_a_task_that_is_promised_a_missing_gpu_fails_before_it_reads_anything(tmp_path, monkeypatch):
     monkeypatch.setattr(gpus, "usable", lambda: ["99"])
     (task,) = tasks("bert-extract", 1, settings={"max_tokens": 128, "layers": 2})

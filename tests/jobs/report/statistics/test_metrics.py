@@ -41,6 +41,7 @@ def test_values_equal_scikit_learns_ties_included(test, metric):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", METRIC)
 def test_the_error_from_patients_is_that_of_resampling_them_whole(test, metric):
     one, other, rng = predictions(test, 1), predictions(test, 2), np.random.default_rng(3)
