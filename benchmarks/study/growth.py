@@ -20,7 +20,9 @@ from trialvec_jobs.fit import estimator as estimators
 from trialvec_workflows.plan import experiments
 
 MIMIC_IV_PATIENTS = 365_000  # who have 546,000 admissions
-MEMORY_PATIENTS = (1000, 10_000)
+# Enough that the costs which follow the columns alone are the same at both sizes.
+MEMORY_PATIENTS = (10_000, 20_000)
+HUNGRIEST = "RidgeClassifier"  # of the stock classes
 # More rounds would take no more room.
 FEW_ROUNDS = {"n_estimators": 2, "max_iter": 2}
 
@@ -65,17 +67,16 @@ def memory(work, fraction, seeds, sheet):
             "arms": ["neutral"],
             "fasttext": {"dimensions": 768, "epochs": 1},
         }
-        quick = {"name": "RidgeClassifier", "params": {"max_iter": 2}}
+        quick = {"name": "RidgeClassifier", "params": {"max_iter": 2}, "fast": False}
         product = Product(folder, keys | {"estimators": [quick]})
         product.run()
         fits = [product.plan.tasks[fit.task] for fit in product.manifest.fits]
         like = {task.settings["kind"]: task for task in fits}
-        peaks.append(
-            {name: _peak(folder, product.plan.code, name, like[STOCK[name].kind]) for name in _grid()}
-        )
+        cases = {name: (name, name in FAST) for name in _grid()} | {f"{HUNGRIEST}, stock": (HUNGRIEST, False)}
+        peaks.append({label: _peak(folder, product.plan.code, like, *case) for label, case in cases.items()})
     fewer, more = MEMORY_PATIENTS
     rows = []
-    for name in _grid():
+    for name in cases:
         small, large = (peak[name] for peak in peaks)
         full = large + (large - small) * (MIMIC_IV_PATIENTS - more) / (more - fewer)
         cells = {
@@ -98,15 +99,15 @@ def _ours(name, data):
     return {"scores": scores, "cpu": time.process_time() - started}
 
 
-def _peak(folder, code, name, like):
-    own, takes = STOCK[name], stock.build(name).get_params()
+def _peak(folder, code, tasks, name, fast):
+    own, takes, like = STOCK[name], stock.build(name).get_params(), tasks[STOCK[name].kind]
     params = own.params | {key: FEW_ROUNDS[key] for key in FEW_ROUNDS if key in takes}
-    settings = like.settings | {"estimator": own.path, "params": params, "fast": name in FAST}
+    settings = like.settings | {"estimator": own.path, "params": params, "fast": fast}
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
     with ProcessPoolExecutor(1, context) as pool:
         return pool.submit(
-            _run, folder, code, like.model_copy(update={"key": name, "settings": settings})
+            _run, folder, code, like.model_copy(update={"key": f"{name}-{fast}", "settings": settings})
         ).result()
 
 

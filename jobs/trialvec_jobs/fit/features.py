@@ -48,7 +48,7 @@ def matrix(
     shape = len(rows), start + len(fields) * width
     features = np.empty(shape, np.float32, order="F") if to_sort else np.empty(shape)
     features[:, :start] = plain[rows]
-    for place, weights in enumerate(fields):  # one field at a time, since the matrix can take gigabytes
-        features[:, start + place * width :][:, :width] = pool(weights[rows], vectors, combine)
+    for place, weights in enumerate(fields):
+        pool(weights[rows], vectors, combine, into=features[:, start + place * width :][:, :width])
     features.flags.writeable = to_sort  # otherwise the next estimator gets the same matrix
     return features

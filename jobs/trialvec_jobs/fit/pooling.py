@@ -7,6 +7,8 @@ from scipy import sparse
 from trialvec.study.coverage import field_coverage, has_vector
 from trialvec.study.summaries import FieldCoverage
 
+ROWS_AT_ONCE = 1024  # since one field of all the rows can take a gigabyte
+
 
 def field_weights(
     items: pd.DataFrame, examples: int, texts: int, recent: bool
@@ -21,13 +23,13 @@ def field_weights(
     return dict(sorted(weights.items()))
 
 
-def pool(weights: sparse.csr_array, vectors: np.ndarray, combine: str) -> np.ndarray:
+def pool(weights: sparse.csr_array, vectors: np.ndarray, combine: str, into: np.ndarray) -> None:
     """A text with no vector counts for nothing, and an example with no such text gets zeros."""
-    sums = weights @ vectors
-    if combine == "mean":
-        totals = weights @ vectors.any(axis=1).astype(np.float32)
-        sums /= np.where(totals > 0, totals, 1)[:, None]
-    return sums
+    totals = weights @ vectors.any(axis=1).astype(np.float32)
+    divisors = np.where((totals > 0) & (combine == "mean"), totals, 1)[:, None]
+    for start in range(0, len(into), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        into[rows] = weights[rows] @ vectors / divisors[rows]
 
 
 def coverage(

@@ -142,7 +142,7 @@ def test_xgboosts_trees_are_the_same_to_the_bit(rows, seed):
 @pytest.mark.parametrize(("rows", "ours"), [(150, True), (1500, False)])
 def test_xgboost_grows_its_own_trees_where_a_bin_has_many_rows(uci, rows, ours):
     features, numbers = (each[:rows] for each in uci)
-    assert_same("XGBRegressor", {}, features, numbers, within=0)
+    assert_same("XGBRegressor", {"n_estimators": 20}, features, numbers, within=0)
     estimator = build(STOCK["XGBRegressor"].path, {}, "regression", 0, fast=True)
     assert bool(estimator.fit(features, numbers).trees_) == ours
 

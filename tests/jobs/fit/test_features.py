@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from trialvec_jobs.fit.features import matrix, oversampled, plain_features
-from trialvec_jobs.fit.pooling import coverage, field_weights, pool
+from trialvec_jobs.fit.pooling import ROWS_AT_ONCE, coverage, field_weights, pool
 
 VECTORS = np.array([[2, 0], [0, 6], [0, 0]], np.float32)
 ITEMS = pd.DataFrame(
@@ -17,8 +17,9 @@ ITEMS = pd.DataFrame(
     [(False, "mean", [1, 3]), (False, "sum", [2, 6]), (True, "sum", [2, 3]), (True, "mean", [4 / 3, 2])],
 )
 def test_pooling_ignores_texts_with_no_vector(recent, combine, first):
-    found = pool(field_weights(ITEMS, 3, 3, recent)["drugs"], VECTORS, combine)
-    np.testing.assert_allclose(found, [first, [0, 0], [0, 0]], rtol=1e-6)
+    rows, found = np.tile([0, 1, 2], ROWS_AT_ONCE), np.full((3 * ROWS_AT_ONCE, 2), np.nan)
+    pool(field_weights(ITEMS, 3, 3, recent)["drugs"][rows], VECTORS, combine, into=found)
+    np.testing.assert_allclose(found, [first, [0, 0], [0, 0]] * ROWS_AT_ONCE, rtol=1e-6)
 
 
 def test_a_matrix_has_the_plain_features_and_then_each_field():

@@ -12,11 +12,15 @@ from trialvec_jobs.fit.fast.grower import Grower, by_column, predictions
 from trialvec_jobs.fit.fast.splits import XGBOOST
 
 ROWS_FOR_A_BIN = 30  # with more, XGBoost's own histograms are quicker
-TREES, DEPTH, BINS, LEARNING_RATE, PENALTY = 100, 6, 256, np.float32(0.3), 1.0  # XGBoost's defaults
+DEPTH, BINS, LEARNING_RATE, PENALTY = 6, 256, np.float32(0.3), 1.0  # XGBoost's defaults
 
 
 class XGBRegressor(xgboost.XGBRegressor):
-    takes = ("random_state", "n_jobs")
+    takes = ("n_estimators", "random_state", "n_jobs")
+
+    @property
+    def supported(self) -> bool:
+        return self.n_estimators is None or (isinstance(self.n_estimators, int) and self.n_estimators > 0)
 
     def fit(self, features: np.ndarray, labels: np.ndarray, **_: Any) -> Self:
         self.trees_: list[np.ndarray] = []
@@ -31,7 +35,7 @@ class XGBRegressor(xgboost.XGBRegressor):
         self.mean_ = np.float32(labels.mean(dtype=np.float64))
         fitted, weights = np.full(len(labels), self.mean_), np.ones(len(labels))
         random = np.random.RandomState(0)  # only orders the columns, all of which are tried
-        for _tree in range(TREES):
+        for _tree in range(self.get_num_boosting_rounds()):
             self.trees_.append(grower.grow((labels - fitted).astype(np.float64), weights, random))
             fitted += LEARNING_RATE * grower.fitted.astype(np.float32)
         return self
