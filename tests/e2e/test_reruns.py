@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 import psutil
 import pytest
@@ -54,8 +55,9 @@ def test_files_written_by_simulate_are_still_called_simulated(first):
 
 
 def test_more_workers_with_store_and_records_on_s3_give_the_same_metrics(first, tmp_path, bucket):
-    for path in shutil.copytree(first / "files" / "records", tmp_path / "up").rglob("*.gz"):
-        open_store(bucket).put(f"mimic/{path.relative_to(tmp_path / 'up')}", path)
+    store = open_store(bucket)
+    for path in filter(Path.is_file, shutil.copytree(first / "files/records", tmp_path / "up").rglob("*")):
+        store.put(f"mimic/{path.relative_to(tmp_path / 'up')}", path)
     options = ["--workers", 3, "--store", f"{bucket}/store", *sets(records__path=f"{bucket}/mimic")]
     trialvec("run", first / "study.yaml", "--out", "out", *options, cwd=tmp_path)
     assert metrics(tmp_path) == metrics(first)
