@@ -20,13 +20,13 @@ class Fast(NamedTuple):
 
 # Those with a faster or leaner class of the same method.
 FAST = {
-    "GradientBoostingRegressor": Fast("trees", 22),
-    "AdaBoostClassifier": Fast("trees", 2),
-    "DecisionTreeClassifier": Fast("trees", 2),
-    "RandomForestClassifier": Fast("trees", 7),
+    "GradientBoostingRegressor": Fast("trees", 13),
+    "AdaBoostClassifier": Fast("trees", 1),
+    "DecisionTreeClassifier": Fast("trees", 1),
+    "RandomForestClassifier": Fast("trees", 5),
     "XGBRegressor": Fast("xgb", 4),
-    "SGDClassifier": Fast("sgd", 8),
-    "LinearSVR": Fast("svr", 5),
+    "SGDClassifier": Fast("sgd", 4),
+    "LinearSVR": Fast("svr", 2),
     "LinearRegression": Fast("linear", 1),
     "LinearSVC": Fast("linear", 1),
     "RidgeClassifier": Fast("linear", 1),

@@ -18,15 +18,27 @@ def planned(tmp_path, *options):
     return planner.plan(study, resolve.resolve(study, FolderStore(tmp_path / "store")))
 
 
-def test_a_worker_is_allowed_at_least_two_feature_matrices(tmp_path):
+@pytest.mark.parametrize(
+    ("options", "matrices"),
+    [
+        ([], 1),
+        (["protocol=published"], 2),
+        (["estimators=[{name: LinearSVC, fast: false}]"], 2),
+        (["estimators=[{name: LinearSVC, params: {penalty: l1}}]"], 2),
+    ],
+)
+def test_a_worker_is_allowed_one_feature_matrix_and_two_for_a_stock_class(tmp_path, options, matrices):
     model = tmp_path / "model"
     model.mkdir()
     for name in ("config.json", "vocab.txt", "model.safetensors"):
         (model / name).touch()
-    words, bert = planned(tmp_path), planned(tmp_path, "embeddings=bert", f"bert.path={model}")
+    words, bert = (
+        planned(tmp_path, *options),
+        planned(tmp_path, *options, "embeddings=bert", f"bert.path={model}"),
+    )
 
-    assert 2 * MIMIC_IV * 400 * 8 < memory.needed(words, MIMIC_IV) < 8 * GB
-    assert 2 * MIMIC_IV * 3072 * 8 < memory.needed(bert, MIMIC_IV) < 40 * GB
+    assert matrices * MIMIC_IV * 400 * 8 < memory.needed(words, MIMIC_IV) < matrices * 4 * GB
+    assert matrices * MIMIC_IV * 3072 * 8 < memory.needed(bert, MIMIC_IV) < (4 + matrices * 18) * GB
     assert memory.needed(words, 1000) < 2 * GB
 
 

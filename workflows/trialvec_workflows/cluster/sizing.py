@@ -16,7 +16,7 @@ from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
 from trialvec.study.summaries import CohortSummary
 from trialvec_workflows.cluster.packing import Shard
-from trialvec_workflows.local.memory import GB, IDLE_WITH_BERT, matrix_bytes
+from trialvec_workflows.local.memory import GB, IDLE_WITH_BERT, is_lean, matrix_bytes
 
 GI = 1 << 30
 IDLE = 0.6 * GB  # a worker with its libraries
@@ -79,7 +79,7 @@ class Scales:
     def _data(self, task: Task) -> float:
         if cohort := task.inputs.get("cohort"):
             width = self._plan.tasks[task.inputs["vectors"]].width if "vectors" in task.inputs else 0
-            return matrix_bytes(self._examples(cohort), width)
+            return matrix_bytes(self._examples(cohort), width, is_lean(task))
         return sum(self._origins(task.id).values()) + EACH_INPUT * len(task.inputs)
 
     def _find_origins(self, task_id: str) -> dict[str, float]:

@@ -7,12 +7,14 @@ from trialvec.runtime.artifact import Artifact
 from trialvec.runtime.stages import STAGES
 from trialvec.runtime.store import Store
 from trialvec.runtime.task import Plan, Task
+from trialvec.study.estimators import FAST, STOCK
 from trialvec.study.summaries import RecordsSummary
 
 GB = 10**9
 IDLE, IDLE_WITH_BERT = 1.5 * GB, 4 * GB  # the libraries, and a model in training
 FIELDS, PLAIN_COLUMNS = 4, 50
-COPIES = 2.5  # of a feature matrix in float64, while the hungriest estimator fits
+# Of a feature matrix in float64: for the paper's estimators under `strict`, and for any other fit.
+LEAN_COPIES, COPIES = 1.25, 2.5
 CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -38,14 +40,25 @@ def workers(plan: Plan, store: Store, cores: int, free: int) -> int:
 def needed(plan: Plan, admissions: int) -> float:
     """The bytes that one worker may take, with an example for every admission."""
     width = max(task.width for task in plan.tasks.values())
+    lean = all(is_lean(task) for task in plan.tasks.values() if task.stage == "fit")
     return (
         IDLE_WITH_BERT if any(STAGES[task.stage].gpu for task in plan.tasks.values()) else IDLE
-    ) + matrix_bytes(admissions, width)
+    ) + matrix_bytes(admissions, width, lean)
 
 
-def matrix_bytes(examples: int, width: int) -> float:
+def matrix_bytes(examples: int, width: int, lean: bool = False) -> float:
     """What a fit may take for its features, with vectors of this width."""
-    return COPIES * examples * (FIELDS * width + PLAIN_COLUMNS) * 8
+    return (LEAN_COPIES if lean else COPIES) * examples * (FIELDS * width + PLAIN_COLUMNS) * 8
+
+
+def is_lean(task: Task) -> bool:
+    """Other parameters than the paper's may bring in the stock class, and `published` trains on more rows."""
+    given = task.settings
+    return task.stage == "fit" and any(
+        (stock.path, stock.params) == (given["estimator"], given["params"])
+        and given["fast" if name in FAST else "validate"]
+        for name, stock in STOCK.items()
+    )
 
 
 def available() -> int:
