@@ -57,6 +57,7 @@ def test_the_shared_matrix_is_read_only_float64_even_after_the_trees_have_sorted
     assert np.array_equal(after, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", [*sorted(FAST.keys() - {"XGBRegressor"}), "KNeighborsClassifier", "LogisticRegression"]
 )

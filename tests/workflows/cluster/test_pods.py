@@ -122,6 +122,7 @@ def fits(tiny_copy):
     return store, shard
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("gpu", "cores"), [("", 1), ("1", 3)])
 def test_a_retry_runs_last_the_task_that_the_pod_died_in_and_a_gpu_has_one_worker(
     fits, monkeypatch, gpu, cores

@@ -47,6 +47,7 @@ def test_the_workers_are_as_many_as_fit_and_at_least_one(tmp_path, gigabytes, wo
     assert memory.workers(planned(tmp_path), FolderStore(tmp_path / "store"), 8, gigabytes * GB) == workers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "room_for", "shrinks"), [(None, 2, True), (None, 3, False), (2, 2, False)])
 def test_the_pool_shrinks_once_the_records_are_known_to_be_large(
     asked, room_for, shrinks, tiny_copy, monkeypatch, capsys
