@@ -27,6 +27,7 @@ PURE = float(np.finfo(np.float64).eps)
 LEAST_GAIN = np.float32(1e-6)  # of a split of XGBoost's
 CLOSE = 1e-6  # merits this near, for their size, are left to the stock class's rounding
 LARGE_NODE = 1 / 32 if COLLECTS_AT_ONCE else 1 / 2  # of the rows
+RUN = np.uint64(16)  # this many equal values are passed at once
 LEAF = -1
 # A left child follows its parent. `value` is a leaf's mean, or else the threshold.
 NODE = np.dtype([("column", np.int32), ("right", np.int32), ("value", np.float64)])
@@ -164,6 +165,8 @@ def _split(
                     )
                     best, floor = merit, gap * gap / (left * (weight - left)) - slack
                     chosen, low, high = column, int64(rank), int64(rank if as_xgboost else following)
+            while at + RUN <= last and values[ranks[rows[order[at + RUN]]]] == values[rank]:
+                at, left_total, left = _past_run(space.sums, order, at, left_total, left)
     for place in range(known):
         columns[place] = space.constant[place]
     for place in range(known, known + found):
@@ -195,6 +198,16 @@ def _next_rival(
         if gap * gap >= floor * (left * (weight - left)):
             return at, left_total, left
     return last + uint64(1), left_total, left
+
+
+@step
+def _past_run(
+    sums: np.ndarray, order: np.ndarray, at: int, left_total: float, left: float
+) -> tuple[int, float, float]:
+    for position in range(at, at + RUN):
+        pair = uint64(order[position]) << uint64(1)
+        left_total, left = left_total + sums[pair], left + sums[pair + uint64(1)]
+    return at + RUN, left_total, left
 
 
 @step
