@@ -27,7 +27,7 @@ PURE = float(np.finfo(np.float64).eps)
 LEAST_GAIN = np.float32(1e-6)  # of a split of XGBoost's
 CLOSE = 1e-6  # merits this near, for their size, are left to the stock class's rounding
 LARGE_NODE = 1 / 32 if COLLECTS_AT_ONCE else 1 / 2  # of the rows
-RUN = np.uint64(16)  # this many equal values are passed at once
+RUN = uint64(16)  # this many equal values are passed at once
 LEAF = -1
 # A left child follows its parent. `value` is a leaf's mean, or else the threshold.
 NODE = np.dtype([("column", np.int32), ("right", np.int32), ("value", np.float64)])
