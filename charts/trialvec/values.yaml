@@ -3,7 +3,7 @@
 # One image per stage, named REPOSITORY/STAGE:TAG, from `make images push`.
 image:
   repository: trialvec
-  tag: 0.1.0
+  tag: 0.2.0.dev0
   pullPolicy: Always
   pullSecrets: []
 

@@ -14,7 +14,7 @@ from tests.support.product import sets
 SMALL = sets(
     simulate="{patients: 900, trials: 80}",
     fasttext="{dimensions: 4, epochs: 1}",
-    outcomes="readmission",
+    outcomes="icu_readmission",  # whose fits are light enough to share one pod
     arms="none,neutral,weighted",
     seeds__embedding=2,
 )

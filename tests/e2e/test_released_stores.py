@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pyarrow.parquet
 import pytest
+from packaging.version import Version
 
 from tests.support.freeze import STORES
 from tests.support.product import in_process, refusal
@@ -15,7 +16,9 @@ from trialvec.runtime.errors import UserError
 from trialvec.runtime.store import FolderStore
 from trialvec.study.tables import WORDS
 
-CURRENT = STORES / f"{version('trialvec')}.tar.xz"
+# Every release keeps a store. Between releases, the last one's is the latest.
+VERSION = Version(version("trialvec"))
+CURRENT = max(STORES.glob("*.tar.xz")) if VERSION.is_devrelease else STORES / f"{VERSION}.tar.xz"
 
 
 def unpacked(archive, folder):

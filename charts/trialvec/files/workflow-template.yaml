@@ -218,7 +218,7 @@ spec:
         value: '{}'
       - name: TRIALVEC_BOUNDS
         value: '{"audit":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"bert-extract":{"cpu":2,"diskGi":10,"leastMemoryGi":1,"memoryGi":10},"bert-mlm":{"cpu":2,"diskGi":10,"leastMemoryGi":1,"memoryGi":10},"codes":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"cohort":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":16},"concepts":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"corpus":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"download":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":4},"fit":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":36},"fit-sequence":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"literature":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":8},"prevalence":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":16},"prevalence-table":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"random-vectors":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"records":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":16},"report":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":16},"simulate":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"trials":{"cpu":1,"diskGi":10,"leastMemoryGi":1,"memoryGi":8},"wordvec-extract":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":4},"wordvec-train":{"cpu":1,"diskGi":2,"leastMemoryGi":1,"memoryGi":8}}'
-      image: trialvec/plan:0.1.0
+      image: trialvec/plan:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -777,7 +777,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/simulate:0.1.0
+      image: trialvec/simulate:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -831,7 +831,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/download:0.1.0
+      image: trialvec/download:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -885,7 +885,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/trials:0.1.0
+      image: trialvec/trials:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -939,7 +939,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/literature:0.1.0
+      image: trialvec/literature:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -993,7 +993,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/concepts:0.1.0
+      image: trialvec/concepts:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1047,7 +1047,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/corpus:0.1.0
+      image: trialvec/corpus:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1101,7 +1101,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/records:0.1.0
+      image: trialvec/records:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1155,7 +1155,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/codes:0.1.0
+      image: trialvec/codes:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1209,7 +1209,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/cohort:0.1.0
+      image: trialvec/cohort:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1263,7 +1263,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/prevalence:0.1.0
+      image: trialvec/prevalence:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1317,7 +1317,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/prevalence-table:0.1.0
+      image: trialvec/prevalence-table:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1371,7 +1371,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/audit:0.1.0
+      image: trialvec/audit:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1425,7 +1425,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/wordvec-train:0.1.0
+      image: trialvec/wordvec-train:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1479,7 +1479,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/wordvec-extract:0.1.0
+      image: trialvec/wordvec-extract:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1535,7 +1535,7 @@ spec:
         value: /tmp
       - name: TRIALVEC_GPU
         value: '1'
-      image: trialvec/bert-mlm:0.1.0
+      image: trialvec/bert-mlm:0.2.0.dev0
       imagePullPolicy: Always
       resources:
         limits:
@@ -1598,7 +1598,7 @@ spec:
         value: /tmp
       - name: TRIALVEC_GPU
         value: '1'
-      image: trialvec/bert-extract:0.1.0
+      image: trialvec/bert-extract:0.2.0.dev0
       imagePullPolicy: Always
       resources:
         limits:
@@ -1659,7 +1659,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/random-vectors:0.1.0
+      image: trialvec/random-vectors:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1713,7 +1713,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/fit:0.1.0
+      image: trialvec/fit:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1767,7 +1767,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/fit-sequence:0.1.0
+      image: trialvec/fit-sequence:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
@@ -1821,7 +1821,7 @@ spec:
       env:
       - name: HOME
         value: /tmp
-      image: trialvec/report:0.1.0
+      image: trialvec/report:0.2.0.dev0
       imagePullPolicy: Always
       securityContext:
         allowPrivilegeEscalation: false
