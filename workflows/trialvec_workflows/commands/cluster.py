@@ -134,8 +134,12 @@ def _warn_if_stuck(release: "Release", study: "Study", run: str) -> None:
     from trialvec_workflows.cluster import room
     from trialvec_workflows.cluster.progress import NOT_TAKEN_UP
 
-    taken_up = room.taken_up(release, run)
-    for warning in room.obstacles(release, study) if taken_up else [f"run {run} waits: {NOT_TAKEN_UP}"]:
+    try:
+        taken_up = room.taken_up(release, run)
+        warnings = room.obstacles(release, study) if taken_up else [f"run {run} waits: {NOT_TAKEN_UP}"]
+    except Failure as failure:  # an error would say that nothing was submitted
+        warnings = [f"whether the cluster can run it was not checked: {failure}"]
+    for warning in warnings:
         print("warning:", warning, file=sys.stderr, flush=True)
 
 
