@@ -24,7 +24,14 @@ def site(install):
     site = install(podLabels={"team": "trials"}, podAnnotations={"sidecar.istio.io/inject": "false"})
     site.create({"kind": "ResourceQuota", "metadata": {"name": "quota"}, "spec": {"hard": QUOTA}})
     done = subprocess.run(
-        ["make", "submit", "EXP=demo", "--old-file=.venv/cluster", f"BIN={Path(sys.executable).parent}"],
+        [
+            "make",
+            "submit",
+            "EXP=demo",
+            "ARGS=",
+            "--old-file=.venv/cluster",
+            f"BIN={Path(sys.executable).parent}",
+        ],
         cwd=CHART.parents[1],
         env=os.environ | {"KUBECONFIG": site.kubeconfig},
         capture_output=True,

@@ -45,3 +45,14 @@ def test_a_node_that_is_only_busy_gives_no_warning(install):
 
     assert site.run("submit", "demo").stderr == ""
     site.clear()
+
+
+def test_a_pod_that_is_larger_than_the_whole_quota_is_named(install):
+    site = install(stages={"fit": {"leastMemoryGi": 9}})
+    site.create({"kind": "ResourceQuota", "metadata": {"name": "quota"}, "spec": {"hard": {"memory": "8Gi"}}})
+    until(lambda: site.get("resourcequota", "quota").get("status", {}).get("used"))
+
+    assert re.fullmatch(
+        "warning: no node could take a fit pod .*exceeded quota.*\n", site.run("submit", "demo").stderr
+    )
+    site.clear()

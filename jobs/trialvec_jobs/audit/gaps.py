@@ -63,9 +63,23 @@ def patient_shares(
     close = _few(sides.loc[nested["broader"]] - sides.loc[nested["concept"]].to_numpy(), smallest)
     rule = f"within {smallest - 1} such patients of a broader disease"
     rows = attrition.drop(SUBJECT, rule, rows, rows.index.isin(nested["concept"][close]))
+    while hidden := _completing(sides.loc[rows.index], kinds, smallest):
+        rows = rows.drop(hidden)
+        attrition.remove(SUBJECT, f"with its sibling kinds, {rule}", len(hidden))
     share, patients = rows["share"].to_numpy(float), rows["patients"].to_numpy(float)
     low, high = np.where(np.isnan(patients), share, binomial(share, patients))
     return rows[["share"]].assign(low=low, high=high)
+
+
+def _completing(sides: pd.DataFrame, kinds: pd.DataFrame, smallest: int) -> list[str]:
+    """The smallest kind of each disease whose nearest kinds together leave only a few of its patients."""
+    nested = kinds[kinds.isin(set(sides.index)).all(axis=1) & (kinds["concept"] != kinds["broader"])]
+    through = nested.merge(nested, left_on="broader", right_on="concept")[["concept_x", "broader_y"]]
+    pairs = pd.MultiIndex.from_frame(nested[["concept", "broader"]])
+    nearest = nested[~pairs.isin(pd.MultiIndex.from_frame(through))].join(sides, on="concept")
+    sums = nearest.groupby("broader")[list(sides)].sum()
+    nearest = nearest[nearest["broader"].isin(sums.index[_few(sides.loc[sums.index] - sums, smallest)])]
+    return nearest.sort_values(list(sides)).drop_duplicates("broader")["concept"].unique().tolist()
 
 
 def _few(sides: pd.DataFrame, smallest: int) -> np.ndarray:

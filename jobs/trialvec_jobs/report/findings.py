@@ -1,6 +1,7 @@
 """All that a report says, read from the run's artifacts and analysed. No patient's row leaves here."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,7 +13,7 @@ from trialvec.study.manifest import RunManifest
 from trialvec.study.tables import BINS, EXAMPLES, UNKNOWN_LABELS
 from trialvec_jobs.report import facts, models, people
 from trialvec_jobs.report.collect import Collector
-from trialvec_jobs.report.disclosure.samples import guard_of, shown_sizes
+from trialvec_jobs.report.disclosure.samples import close_outcomes, guard_of, without_sizes
 from trialvec_jobs.report.disease_names import with_names
 from trialvec_jobs.report.facts import Facts
 from trialvec_jobs.report.statistics import breakdowns
@@ -98,20 +99,20 @@ def read(
         row for outcome in stays for row in people.sides(outcome, stays[outcome], experiment, guards[outcome])
     ]
     totals = {row["outcome"]: row["examples"] for row in groups if row["group"] == "all"}
-    if not made_up:
-        metrics["n"] = shown_sizes(metrics, experiment)
+    close = set() if made_up else close_outcomes(metrics, experiment)
+    shown = partial(without_sizes, close=close, experiment=experiment)
     skipped = [{"outcome": outcome, "reason": reason} for outcome, reason in lost.items()] + unscored
     return Run(
         experiment=experiment,
         simulated=simulated,
         made_up=made_up,
         facts=facts.summaries(artifact, experiment, manifest, totals),
-        metrics=metrics,
-        comparisons=analysis.table("comparisons"),
+        metrics=shown(metrics),
+        comparisons=shown(analysis.table("comparisons")),
         verdicts=analysis.verdicts(unjudged),
-        gaps=analysis.table("gaps"),
+        gaps=shown(analysis.table("gaps")),
         calibration=analysis.table("calibration"),
-        levels=pd.DataFrame(levels, columns=breakdowns.LEVELS),
+        levels=shown(pd.DataFrame(levels, columns=breakdowns.LEVELS)),
         diseases=diseases,
         skipped=pd.DataFrame(skipped, columns=["outcome", "estimator", "embedding", "arm", "reason"]),
         fits=pd.DataFrame(collector.used),

@@ -5,7 +5,7 @@ from scipy import stats
 
 from trialvec.study.attrition import Attrition
 from trialvec.study.tables import AUDITED, PREVALENCE
-from trialvec_jobs.audit.gaps import table
+from trialvec_jobs.audit.gaps import patient_shares, table
 from trialvec_jobs.audit.intervals import pooled
 
 
@@ -108,3 +108,20 @@ def test_nor_are_ten_patients_found_by_taking_a_kind_from_its_disease(more, show
         "arthritis": True,
         "gout": shown,
     }
+
+
+@pytest.mark.parametrize(
+    ("members", "shown"), [(203, ["diabetes", "type 2"]), (211, ["diabetes", "type 1", "type 2"])]
+)
+def test_kinds_that_leave_a_few_of_a_diseases_patients_are_not_all_shown(members, shown):
+    counts = pd.DataFrame(
+        {
+            "concept": ["diabetes", "type 1", "type 2"],
+            "members": [members, 50, 150],
+            "patients": [600, 100, 300],
+        }
+    )
+    prevalence = counts.assign(share=counts["members"] / counts["patients"])
+    kinds = pd.DataFrame({"concept": ["type 1", "type 2"], "broader": "diabetes"})
+
+    assert patient_shares(prevalence, counts["concept"], kinds, 11, Attrition()).index.tolist() == shown

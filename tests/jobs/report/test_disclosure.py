@@ -14,7 +14,7 @@ from trialvec.study.attrition import Attrition
 from trialvec_jobs.report.audit import Changes, without_earlier_patients
 from trialvec_jobs.report.disclosure import counts
 from trialvec_jobs.report.disclosure.attrition import rounded_attrition
-from trialvec_jobs.report.disclosure.samples import Guard, shown_groups, shown_sizes
+from trialvec_jobs.report.disclosure.samples import Guard, close_outcomes, shown_groups, without_sizes
 from trialvec_jobs.report.page.contents import Chapter, Sheet
 from trialvec_jobs.report.statistics.scores import calibration, sample_of
 
@@ -130,9 +130,16 @@ def test_the_sizes_of_two_outcomes_are_rounded_if_they_differ_by_a_few(readmissi
             "estimator": ["LGBMRegressor"] * 2 + ["LogisticRegression"] * 2,
             "group": ["all", "black"] * 2,
             "n": [500, 100, *readmission],
+            "value": 0.123456,
         }
     )
-    assert shown_sizes(metrics, Experiment(name="test")).tolist() == shown
+    experiment = Experiment(name="test")
+
+    found = without_sizes(metrics, close_outcomes(metrics, experiment), experiment)
+
+    assert found["n"].tolist() == shown
+    days = 0.123456 if shown[0] == 500 else 0.123
+    assert found["value"].tolist() == [days, days, 0.123456, 0.123456]
 
 
 def test_a_band_of_calibration_with_a_few_events_joins_its_neighbour():

@@ -4,12 +4,17 @@ The trial pods are like the run's, but must lie beside a pod that does not exist
 and no node is added or cleared for them. The scheduler tests that rule last: a node that fails it would do.
 """
 
+import re
 import secrets
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kubernetes.utils import parse_quantity
+
+from trialvec.runtime.code import WITH_TORCH
 from trialvec.runtime.stages import STAGES
+from trialvec.settings.experiment import Experiment
 from trialvec_workflows.cluster.progress import FAILED
 from trialvec_workflows.cluster.release import Manifest, Release
 from trialvec_workflows.cluster.sizing import Size, size_of
@@ -57,11 +62,8 @@ def obstacles(release: Release, study: Study) -> list[str]:
 def _trials(release: Release, study: Study) -> list[TrialPod]:
     """One for each kind of pod, the largest first."""
     experiments = study.experiments.values()
-    on_gpu = any(
-        STAGES[each.recipe(name).train.stage].gpu for each in experiments for name in each.embeddings
-    )
     kinds: dict[str, TrialPod] = {}
-    for stage in (stage for stage in release.bounds if on_gpu or not STAGES[stage].gpu):
+    for stage in (stage for stage in release.bounds if any(_may_use(each, stage) for each in experiments)):
         bounds, pod = release.bounds[stage], release.pod_template(stage)
         trials = [TrialPod(stage, size_of(stage, bounds, [0] * (bounds.cpu if stage == "fit" else 1)), True)]
         if not all(experiment.simulate for experiment in experiments):
@@ -72,6 +74,14 @@ def _trials(release: Release, study: Study) -> list[TrialPod]:
             if trial.size > known.size:
                 kinds[kind] = trial
     return sorted(kinds.values(), key=lambda trial: trial.size.memory, reverse=True)
+
+
+def _may_use(experiment: Experiment, stage: str) -> bool:
+    """Only the stages with torch are told apart, since the others ask for alike."""
+    if STAGES[stage].gpu:
+        return any(STAGES[experiment.recipe(name).train.stage].gpu for name in experiment.embeddings)
+    sequences = any(experiment.outcome(name).kind == "sequence" for name in experiment.outcomes)
+    return sequences or STAGES[stage].job not in WITH_TORCH
 
 
 def _workflow(release: Release, name: str, trials: dict[str, TrialPod]) -> Manifest:
@@ -119,7 +129,10 @@ def _answers(name: str, status: Manifest, pods: list[Manifest]) -> dict[str, str
 
 def _final(message: str) -> bool:
     """Whether it would still hold once the pods that now run have ended."""
-    passing = ("pod affinity", "No preemption victims", "exceeded quota")
+    if quota := re.search(r"exceeded quota: .*requested: (\S+), used: .*limited: (\S+)", message):
+        asked, limited = (dict(each.split("=") for each in listed.split(",")) for listed in quota.groups())
+        return any(parse_quantity(asked[name]) > parse_quantity(limited[name]) for name in asked)
+    passing = ("pod affinity", "No preemption victims")
     return any(word in message for word in ("nodes are available", "no nodes", "forbidden")) and not any(
         words in message for words in passing
     )

@@ -1,6 +1,9 @@
 """How the kernels are compiled, scikit-learn's random numbers, and instructions that numba does not offer."""
 
+from functools import partial
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numba
 import numpy as np
@@ -11,8 +14,16 @@ from numba.extending import intrinsic
 _ANY_ORDER = {"reassoc", "contract"}  # of sums, as in BLAS
 # A kernel allocates nothing, so it need not count references, which would cost more than a small node.
 _OPTIONS = {"cache": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-kernel = numba.njit(**_OPTIONS)
-vector_kernel = numba.njit(**_OPTIONS, fastmath=_ANY_ORDER)
+_SOURCE = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def kernel(function: Any, **options: Any) -> Any:
+    """numba's cache misses a change in the files that a kernel calls, so its name holds their checksum."""
+    function.__qualname__ += f"_{_SOURCE:x}"
+    return numba.njit(function, **_OPTIONS, **options)
+
+
+vector_kernel = partial(kernel, fastmath=_ANY_ORDER)
 # For what only kernels call. It is kept as a part of them, and compiles faster with no way in from Python.
 _INNER = _OPTIONS | {"cache": False, "no_cpython_wrapper": True}
 step = numba.njit(**_INNER)

@@ -100,5 +100,5 @@ def explanation(smallest: int) -> str:
         f"of {smallest}, and those under {smallest} are left out: an empty cell means 0 to {smallest - 1}. "
         "Totals and shares are taken from the rounded counts, so two tables may differ a little. Scores, "
         "intervals and verdicts are exact, and so are the numbers of test rows behind them, unless those "
-        "of two outcomes differ by only a few."
+        "of two outcomes differ by only a few; errors in days then have three decimals."
     )

@@ -113,26 +113,41 @@ def shown_bands(examples: pd.DataFrame, column: str, group: str, guard: Guard) -
     return {band: rows[cells.rows([band])] for band in sorted(bands)}
 
 
-def shown_sizes(metrics: pd.DataFrame, experiment: Experiment) -> pd.Series:
-    """The column `n`, rounded for two outcomes whose test rows differ by a few in a group, or in the rest.
+def close_outcomes(metrics: pd.DataFrame, experiment: Experiment) -> set[str]:
+    """Those whose test rows differ from another outcome's by a few in a group, or in the rest.
 
     Those few may be just the stays that ended in death, which are examples of one outcome and not the other.
     """
-    if experiment.protocol == "published" and not experiment.cohort.held_out:
-        return metrics["n"]  # each outcome is tested on a random part of its own
-    sizes, smallest, close = {}, experiment.smallest_count, set[str]()
+    held_out = experiment.cohort.held_out  # so that every estimator has the same test rows
+    if experiment.protocol == "published" and not held_out:
+        return set()  # each outcome is tested on a random part of its own
+    sizes, close = {}, set[str]()
     for (outcome, estimator), rows in metrics.groupby(["outcome", "estimator"]):
-        if (
-            experiment.outcome(str(outcome)).of_stays
-            and estimator == experiment.primary[str(outcome)].estimator
-        ):
+        primary = estimator == experiment.primary[str(outcome)].estimator
+        if experiment.outcome(str(outcome)).of_stays and (primary or held_out):
             sizes[str(outcome)] = rows.groupby("group")["n"].first()
     for one, other in combinations(sizes, 2):
         gaps = (sizes[one] - sizes[other]).dropna()
         rest = [gaps["all"] - gaps.drop("all").sum()] if "all" in gaps else []
-        if any(0 < abs(gap) < smallest for gap in [*gaps, *rest]):
+        if any(0 < abs(gap) < experiment.smallest_count for gap in [*gaps, *rest]):
             close |= {one, other}
-    return metrics["n"].mask(metrics["outcome"].isin(close), metrics["n"].map(lambda n: rounded(n, smallest)))
+    return close
+
+
+def without_sizes(table: pd.DataFrame, close: Collection[str], experiment: Experiment) -> pd.DataFrame:
+    """The `close` outcomes get a rounded `n`, and errors in days to three decimals.
+
+    The error of `all` is the groups' errors weighted by their sizes, so all its digits would give those back.
+    """
+    if table.empty or not close:
+        return table
+    of_days = table["outcome"].isin([name for name in close if experiment.outcome(name).kind == "regression"])
+    scores = [name for name in table.select_dtypes("float") if not name.startswith("p_")]
+    changed = {name: table[name].mask(of_days, table[name].round(3)) for name in scores}
+    if "n" in table:
+        sizes = table["n"].map(lambda n: rounded(n, experiment.smallest_count))
+        changed["n"] = table["n"].mask(table["outcome"].isin(close), sizes)
+    return table.assign(**changed)
 
 
 def _parted(examples: pd.DataFrame, column: str) -> dict[str, np.ndarray]:

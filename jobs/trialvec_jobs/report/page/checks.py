@@ -95,6 +95,9 @@ def coverage(run: Run) -> Sheet:
     note = (
         "For the first seed. Texts are distinct code titles and drug names; items are their uses in examples."
     )
+    if run.experiment.pooling.kind == "joined":  # a text is then one stay's list, and so counts stays
+        table = table.rename(columns={"texts": "lists", "texts_without_vector": "lists_without_vector"})
+        note = "For the first seed. Lists are the distinct lists of a field's titles; items are their uses."
     return Sheet("coverage", "Vocabulary coverage", table, note)
 
 
