@@ -1,6 +1,7 @@
 """An installed chart and its runs, reached through the kubeconfig as kubectl would."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -24,6 +25,8 @@ from trialvec_workflows.cluster.workflow import (
 Manifest = dict[str, Any]
 
 ARGO = ("argoproj.io", "v1alpha1")
+# What Argo's executor writes into every pod's log, when all is well.
+EXECUTOR_CHATTER = re.compile(r"^time=\S+ level=info .*argo=true.*\n?", re.MULTILINE | re.IGNORECASE)
 TIMEOUT = {"_request_timeout": (5, 60)}
 
 
@@ -104,7 +107,7 @@ class Release:
             reply = client.CoreV1Api(self._api).read_namespaced_pod_log(
                 pod, self.namespace, container="main", tail_lines=lines, _preload_content=False, **TIMEOUT
             )
-            return reply.data.decode(errors="replace")
+            return EXECUTOR_CHATTER.sub("", reply.data.decode(errors="replace"))
 
     def _template(self, namespace: str, name: str | None, anywhere: bool) -> Manifest:
         asked = {"label_selector": _selector(LABELS | ({RELEASE_LABEL: name} if name else {}))} | TIMEOUT

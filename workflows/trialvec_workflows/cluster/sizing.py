@@ -98,7 +98,9 @@ class Scales:
                 self._sources[source.fingerprint] = _memory_for(source_sizes(source))
             origins[source.fingerprint] = self._sources[source.fingerprint]
         for earlier in task.inputs.values():
-            origins |= self._origins(earlier)
+            # A report names the raw files among its inputs, but no later stage reads them.
+            if task.stage not in LATER or STAGES[self._plan.tasks[earlier].stage].needs:
+                origins |= self._origins(earlier)
         return origins
 
     def _count_examples(self, cohort: str) -> int:
