@@ -123,7 +123,7 @@ def test_a_failing_estimator_is_not_retried_and_stops_no_other(site, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "stages", "cause"),
-    [(None, ["plan"], "does not exist"), ("a,b\n1,2\n", ["plan", "records"], "holds no records")],
+    [(None, ["plan"], "does not exist"), ("a,b\n1,2\n", ["plan", "records"], "has no column")],
 )
 def test_a_users_error_is_not_retried(site, tmp_path, content, stages, cause):
     path = f"s3://{site.bucket.name}/absent"
