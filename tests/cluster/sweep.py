@@ -8,8 +8,14 @@ from tests.support.product import sets
 
 
 def sweep(fits):
-    """The fits are packed as if they were of real size: about 25 to a pod."""
-    estimator = {"name": "RidgeClassifier", "grid": {"alpha": list(range(1, fits + 1))}}
+    """The fits are packed as if they were of real size: about 20 to a pod."""
+    grid = {"C": [1 / number for number in range(1, fits + 1)]}
+    estimator = {
+        "name": "Tuned",
+        "class": "sklearn.linear_model.LogisticRegression",
+        "kind": "classification",
+        "grid": grid,
+    }
     return [
         "demo",
         *sets(

@@ -79,7 +79,7 @@ def test_bert_on_cpus_resumes_from_its_checkpoint_to_the_local_metrics(race_bert
     site, study = race_bert
     site.upgrade(gpu={"enabled": False})
     name = site.submit(*study)
-    until(lambda: site.stored("checkpoints/bert-mlm"), 600)
+    until(lambda: any(name.endswith(".safetensors") for name in site.stored("checkpoints")), 600)
 
     worker_of(name, "bert-mlm").parent().kill()
     site.watch(name)

@@ -1,6 +1,6 @@
 from tests.cluster.sweep import lives, most_at_once, sweep
 
-FITS = 2600
+FITS = 2000
 
 
 def test_a_large_sweep_ends_and_never_passes_its_parallelism(install, tmp_path):
@@ -13,4 +13,4 @@ def test_a_large_sweep_ends_and_never_passes_its_parallelism(install, tmp_path):
     assert len(pods) >= 100
     assert most_at_once(pods) == 3
     assert len(site.stored("done/fit")) == FITS + 5  # the primary estimator's folds
-    assert "RidgeClassifier" in site.metrics(tmp_path)
+    assert "Tuned" in site.metrics(tmp_path)
