@@ -112,7 +112,7 @@ def changes(
     names = after["disease"].fillna(before["disease"])
     before, after = (side[figures].fillna({"trials": 0}).astype({"trials": int}) for side in (before, after))
     differs = ((before - after).abs() > 1e-12) | (before.isna() != after.isna())
-    both = before.join(after, lsuffix="_before").assign(disease=names)[differs.any(axis=1)]
+    both = before.add_suffix("_before").join(after).assign(disease=names)[differs.any(axis=1)]
     order = (both["trials"] - both["trials_before"]).abs().sort_values(ascending=False, kind="stable").index
     columns = ["disease", *(name + when for name in figures for when in ("_before", ""))]
     return Changes(
