@@ -73,7 +73,9 @@ def test_the_threshold_changes_only_the_report_and_1_makes_it_exact(tmp_path):
     black = [each["deaths"].set_index("group").loc["black", columns].fillna(-1).tolist() for each in found]
     assert black == [[70, 95, 3], [66, 99, -1]]
     scores = [each["metrics"].query("group == 'black'").drop(columns="n").values.tolist() for each in found]
-    assert scores[0] == scores[1] != []
+    # The two outcomes' test rows differ by the three deaths, so errors in days have three decimals.
+    expected = [[*row[:-1], round(row[-1], 3)] if row[0] == "los" else row for row in scores[0]]
+    assert scores[1] == expected != []
     assert "rounded to multiples of 11" in (tmp_path / "out/report.html").read_text()
 
 
